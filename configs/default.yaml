@@ -1,0 +1,2 @@
+# RbM-SL for your own pairs. Every setting has the default that docs/configuration.md lists.
+stages: [pretrain, fit_evaluator, reinforce]

@@ -1,0 +1,14 @@
+# Quora-I: split by pair. The paper's models and method, with optimisers that suit a CPU.
+data:
+  split: pair
+  train_size: 100000
+  validation_size: 3000
+evaluator:
+  vectors: encoder
+  vectors_from: sentence-transformers/all-MiniLM-L6-v2
+pretrain:
+  epochs: 4
+# Scores are for the raw best hypothesis, as in the paper.
+decode:
+  skip_copies: false
+  ban_unknown: false

@@ -1,0 +1,1 @@
+"""One absl binary to a file: flags and printing only."""

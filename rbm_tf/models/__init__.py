@@ -1,0 +1,1 @@
+"""The generator and the evaluator, as Keras layers."""

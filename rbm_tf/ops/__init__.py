@@ -1,0 +1,1 @@
+"""The primitives that the models are built from."""

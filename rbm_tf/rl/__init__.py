@@ -1,0 +1,1 @@
+"""Rewards, rank rescaling and losses."""

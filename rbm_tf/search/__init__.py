@@ -1,0 +1,1 @@
+"""Beam search, sampling and rollouts, over a generator's step function."""

@@ -1,0 +1,1 @@
+"""The model directory: weights, checkpoints, format version and lock."""
