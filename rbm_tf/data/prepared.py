@@ -1,60 +1,102 @@
-"""From raw pair files to a directory of splits, and back."""
+"""From raw pairs to a directory of splits, and back."""
 
-import csv
-import dataclasses
-import re
+import contextlib
+import os
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
+
 from rbm_tf.config import Config
-from rbm_tf.data.pairs import Pair, ReadOptions, read_pairs
-from rbm_tf.data.splits import Splits, split
+from rbm_tf.data import split_files
+from rbm_tf.data.links import drop_redundant, link
+from rbm_tf.data.pairs import DEFAULT_OPTIONS, Pair, ReadOptions, iter_pairs, read_pairs
+from rbm_tf.data.reading.aligned import aligned_files, join_aligned
+from rbm_tf.data.reading.skipped import Skipped
+from rbm_tf.data.reading.streams import STDIN, display_name
+from rbm_tf.data.report import Input, Report, count
+from rbm_tf.data.splits import Splits, divide
+from rbm_tf.errors import RbmError
 from rbm_tf.files import atomic_writer
-
-_FORMULA = re.compile(r" *[-=+@\t\r]")
-
-
-@dataclasses.dataclass
-class Report:
-    sizes: list[int]
 
 
 def prepare_splits(
-    inputs: Sequence[str | Path], config: Config, options: ReadOptions = ReadOptions()
+    inputs: Sequence[str | Path], config: Config, options: ReadOptions = DEFAULT_OPTIONS
 ) -> tuple[Splits, Report]:
-    return split_pairs([pair for path in inputs for pair in read_pairs(path, options)], config)
+    """Reads the files and splits their pairs. Two line-aligned files count as one input."""
+    paths = join_aligned(inputs, options)
+    if config.data.split == "file" and len(paths) < 2:
+        raise RbmError("data.split=file holds out the last input, so it needs two or more")
+    pairs: list[Pair] = []
+    read = []
+    for path in paths:
+        start, skipped = len(pairs), Skipped()
+        pairs.extend(iter_pairs(path, options, skipped=skipped))
+        name = " and ".join(map(display_name, aligned_files(path, options) or [path]))
+        read.append(Input(name, len(pairs) - start, skipped))
+    return _split(pairs, config, read)
 
 
 def split_pairs(pairs: Sequence[Pair], config: Config) -> tuple[Splits, Report]:
-    splits = split(pairs, config)
-    return splits, Report([len(part) for part in splits])
+    """Splits pairs that are already in memory."""
+    if config.data.split == "file":
+        raise RbmError("data.split=file needs input files; set data.split to group or pair")
+    return _split(pairs, config, [])
 
 
 def write_splits(splits: Splits, directory: str | Path) -> None:
-    for name, pairs in splits._asdict().items():
-        with atomic_writer(Path(directory, f"{name}.tsv")) as stream:
-            stream.write(b"source\ttarget\tlabel\n")
-            for source, target, label in pairs:
-                word = "unlabelled" if label is None else label
-                stream.write(f"{_cell(source)}\t{_cell(target)}\t{word}\n".encode())
+    """Writes train.tsv, validation.tsv and test.tsv. None is replaced until all are written."""
+    with contextlib.ExitStack() as stack:
+        for path, pairs in zip(_split_paths(directory), splits, strict=True):
+            stream = stack.enter_context(atomic_writer(path))
+            split_files.dump(pairs, stream)
+            stream.flush()  # A full disk must show now, before any file is moved into place.
 
 
-def read_splits(directory: str | Path) -> Splits:
-    return Splits(*(_read(Path(directory, f"{name}.tsv")) for name in Splits._fields))
+def read_splits(directory: str | Path, options: ReadOptions = DEFAULT_OPTIONS) -> Splits:
+    """Reads what `write_splits` wrote, or a user's own files of those names, test optional."""
+    train, validation, test = _split_paths(directory)
+    for path in (train, validation):
+        if not path.is_file():
+            raise RbmError(
+                f"{directory}: has no {path.name}; name a pair file, or a directory that holds "
+                "train.tsv and validation.tsv, as `rbm prepare` makes"
+            )
+    return Splits(
+        _read_split(train, options),
+        _read_split(validation, options),
+        _read_split(test, options) if test.exists() and test.stat().st_size else [],
+    )
 
 
-def _cell(text: str) -> str:
-    if _FORMULA.match(text):
-        text = " " + text
-    if re.search(r'^ |["\t\r\n]', text):
-        return '"' + text.replace('"', '""') + '"'
-    return text
+def refuse_to_overwrite(inputs: Sequence[str | Path], directory: str | Path) -> None:
+    """Raises if `write_splits` would replace one of the inputs, under any of its names."""
+    for output in _split_paths(directory):
+        for path in inputs:
+            with contextlib.suppress(OSError, ValueError):  # Whatever is missing is not at risk.
+                status = os.fstat(sys.stdin.fileno()) if path == STDIN else Path(path).stat()
+                if os.path.samestat(status, output.stat()):
+                    raise RbmError(f"{output}: is an input; choose another --output_dir")
 
 
-def _read(path: Path) -> list[Pair]:
-    with path.open(encoding="utf-8", newline="") as stream:
-        rows = list(csv.reader(stream, delimiter="\t"))[1:]
-    return [
-        Pair(source.strip(), target.strip(), {"0": 0, "1": 1}.get(label))
-        for source, target, label in rows
-    ]
+def _split(pairs: Sequence[Pair], config: Config, inputs: list[Input]) -> tuple[Splits, Report]:
+    held_out = np.zeros(len(pairs), bool)
+    if config.data.split == "file":
+        held_out[-inputs[-1].pairs :] = True
+    links, redundant = drop_redundant(link(pairs), held_out)
+    parts, left_out = divide(links, held_out, config.data, config.seed)
+    splits = Splits(*([pairs[index] for index in part.index] for part in parts))
+    return splits, Report(config, inputs, redundant | left_out, count(parts))
+
+
+def _split_paths(directory: str | Path) -> list[Path]:
+    return [Path(directory, f"{name}.tsv") for name in Splits._fields]
+
+
+def _read_split(path: Path, options: ReadOptions) -> list[Pair]:
+    try:
+        pairs = split_files.load(path.read_bytes())
+    except OSError as error:
+        raise RbmError(f"{path}: cannot read: {error.strerror}") from error
+    return read_pairs(path, options) if pairs is None else pairs

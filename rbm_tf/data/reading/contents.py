@@ -1,0 +1,69 @@
+"""Tells what a column is from its values, for files whose header does not say."""
+
+import re
+import statistics
+from collections.abc import Callable
+
+from rbm_tf.data.reading.labels import Verdict, as_number, judge
+from rbm_tf.data.reading.options import ReadOptions
+from rbm_tf.data.reading.table import NotText, Row
+
+# A word and then another, or a run of a script that is written without spaces.
+_PROSE = re.compile(r"[^\W\d_]\W{0,3}\s+\W{0,3}\w|\d\s+[^\W\d_]{3}|[\u0e00-\u0eff\u3040-\u9fff]{3}")
+
+
+def column(rows: list[Row], index: int) -> list[str]:
+    """The column's cells that are not empty."""
+    return [cell for row in rows for cell in row.cells[index : index + 1] if cell.strip()]
+
+
+def holds_labels(cells: list[str], options: ReadOptions) -> bool:
+    """Whether nearly all cells are labels, and some say yes or no."""
+    verdicts = [judge(cell, options) for cell in cells]
+    decided = sum(verdict in (Verdict.YES, Verdict.NO) for verdict in verdicts)
+    if options.labels is not None:
+        return decided > 0 and not holds_ids(cells)
+    return decided > 0 and verdicts.count(Verdict.UNKNOWN) <= len(cells) // 5
+
+
+def holds_sentences(cells: list[str], options: ReadOptions) -> bool:
+    """Whether at least half the cells are several words."""
+    prose = _share(cells, lambda cell: not isinstance(cell, NotText) and bool(_PROSE.search(cell)))
+    return prose >= 0.5 and not holds_labels(cells, options)
+
+
+def holds_ids(cells: list[str]) -> bool:
+    """Whether the cells are whole numbers that mostly differ."""
+    return _share(cells, str.isdigit) > 0.9 and len(set(cells)) > max(2, len(cells) // 2)
+
+
+def holds_ratings(cells: list[str]) -> bool:
+    """Whether the cells are small numbers, as on a scale of similarity."""
+    numbers = [number for number in map(as_number, cells) if number is not None]
+    is_count = holds_ids(cells) and len(set(cells)) == len(cells)
+    return len(numbers) > max(2, 0.9 * len(cells)) and max(map(abs, numbers)) <= 10 and not is_count
+
+
+def heads_the_rest(first: Row, rest: list[Row], sides: list[int], options: ReadOptions) -> bool:
+    """Whether `first` is a header of names that we do not know, judging by how it stands out."""
+    for index, cell in enumerate(first.cells):
+        below = column(rest, index)
+        if index in sides or not cell.strip():
+            continue
+        if holds_labels(below, options) or _share(below, lambda c: as_number(c) is not None) > 0.9:
+            is_value = as_number(cell) is not None or holds_labels([cell], options)
+            is_value = is_value or judge(cell, ReadOptions()) is not Verdict.UNKNOWN
+            return not is_value
+    return all(_is_title(first.cells[index], column(rest, index)) for index in sides)
+
+
+def _is_title(cell: str, below: list[str]) -> bool:
+    words = len(cell.split())
+    if not below or words > 3 or len(cell) > 30 or not cell.strip()[-1:].isalnum():
+        return False
+    punctuated = _share(below, lambda sentence: not sentence.strip()[-1].isalnum()) >= 0.8
+    return punctuated or statistics.median(len(sentence.split()) for sentence in below) > 2 * words
+
+
+def _share(cells: list[str], test: Callable[[str], bool]) -> float:
+    return sum(map(test, cells)) / max(len(cells), 1)
