@@ -38,8 +38,8 @@ def encode_words(model: str, words: Sequence[str], size: int) -> dict[str, np.nd
             raise RbmError(f"{model}: there is no such folder to load a sentence encoder from")
     _logger.info(f"Embedding {len(words):,} words with {model}")
     embeddings = _embed_in_child(model, words)
-    readable = np.flatnonzero(embeddings.any(axis=1))
-    if not readable.size:
+    readable = [i for i, embedding in enumerate(embeddings) if embedding.any()]
+    if not readable:
         return {}
     vectors = principal_components(embeddings[readable], size)
     return {words[i]: vector for i, vector in zip(readable, vectors, strict=True) if vector.any()}

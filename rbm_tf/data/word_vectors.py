@@ -112,6 +112,8 @@ def _entries(stream: BufferedIOBase) -> Iterator[_Entry]:
     header = _HEADER.fullmatch(first_line)
     if not header:
         size = _count_numbers(first_line)
+        if size and b"\r" in first_line.strip():
+            raise _FormatError("its lines end in CR alone; save it with LF or CRLF")
         if not size:
             raise _FormatError(
                 f"row {first_row}: is not a word and its numbers, with spaces between; "

@@ -103,6 +103,7 @@ def test_coverage_is_logged_and_low_coverage_warns(load, caplog):
         (binary(ENTRIES)[:-4], "row 4: the binary record is cut short"),
         (binary(ENTRIES)[:-15], "promises 3 words, but there are 2"),
         (gzip.compress(TEXT, mtime=0)[:-10], "gzip data is cut short"),
+        (TEXT.replace(b"\n", b"\r"), "end in CR alone"),
         (b"PK\x03\x04rest", "unpack it"),
         (struct.pack("<2i", 793712314, 12), ".vec file"),
         (TEXT.decode().encode("utf-16"), "UTF-16"),
