@@ -7,8 +7,6 @@ from collections.abc import Sequence
 import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.cm import ScalarMappable
-from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.image import imread
 from matplotlib.patches import Rectangle
@@ -20,10 +18,10 @@ _MAX_LABEL_LENGTH = 16
 # Words past this many are left out, because the picture grows with their square.
 _MAX_WORDS = 64
 # Words are never formulas, whatever they hold and whatever the user's matplotlibrc says.
-_STYLE = ["default", {"text.parse_math": False}]
+_STYLE = {"text.parse_math": False}
 
 
-@matplotlib.style.context(_STYLE)
+@matplotlib.style.context(_STYLE, after_reset=True)
 def attention_map(
     source_words: Sequence[str],
     output_words: Sequence[str],
@@ -40,7 +38,7 @@ def attention_map(
     figure = Figure()
 
     weights = _grid(figure, 0, rows, columns, _ATTENTION_CELL)
-    _fill(weights, np.asarray(attention)[:rows, :columns], _colours("Blues", 0, 1))
+    _fill(weights, np.asarray(attention)[:rows, :columns], "Blues")
     weights.set_xticks(
         range(columns), map(_label, source_words), rotation=55, ha="left", rotation_mode="anchor"
     )
@@ -49,15 +47,15 @@ def attention_map(
 
     left = max(columns, 1) * _ATTENTION_CELL[0] + 0.3
     switch = _grid(figure, left, rows, 1, (0.55, _ATTENTION_CELL[1]))
-    probabilities, colours = np.asarray(copy_probability)[:rows], _colours("Oranges", 0, 1)
-    _fill(switch, probabilities[:, np.newaxis], colours)
+    probabilities = np.asarray(copy_probability, float)[:rows]
+    _fill(switch, probabilities[:, np.newaxis], "Oranges")
     switch.set_xticks([0], ["p(copy)"])
     for row, probability in enumerate(probabilities):
-        _write(switch, row, 0, f"{probability:.2f}", colours.to_rgba(probability))
+        _write(switch, row, 0, f"{probability:.2f}", _colour("Oranges", probability))
     return _render(figure)
 
 
-@matplotlib.style.context(_STYLE)
+@matplotlib.style.context(_STYLE, after_reset=True)
 def value_map(sentences: Sequence[Sequence[str]], values: Sequence[Sequence[float]]) -> np.ndarray:
     """Draws a row for each sentence, with each word in a cell that shows its Q value.
 
@@ -71,7 +69,6 @@ def value_map(sentences: Sequence[Sequence[str]], values: Sequence[Sequence[floa
     ]
     finite = [value for row in rows for _, value in row if np.isfinite(value)]
     low, high = min(finite, default=0), max(finite, default=1)
-    colours = _colours("RdYlBu", *((low, high) if low < high else (low - 1, high + 1)))
 
     # A column is a character wide: cells that fit their words keep the picture narrow.
     texts = [[(word, f"{value:.3g}") for word, value in row] for row in rows]
@@ -83,7 +80,7 @@ def value_map(sentences: Sequence[Sequence[str]], values: Sequence[Sequence[floa
     for y, row in enumerate(rows):
         left = -0.5
         for (_, value), lines, width in zip(row, texts[y], widths[y], strict=True):
-            colour = colours.to_rgba(value)
+            colour = _colour("RdYlBu", (value - low) / (high - low) if low < high else 0.5)
             axes.add_artist(Rectangle((left, y - 0.5), width, 1, fc=colour, ec="white", lw=1.5))
             _write(axes, y, left + width / 2, "\n".join(lines), colour)
             left += width
@@ -95,8 +92,8 @@ def _label(word: str) -> str:
     return word if len(word) <= _MAX_LABEL_LENGTH else word[: _MAX_LABEL_LENGTH - 1] + "…"
 
 
-def _colours(name: str, low: float, high: float) -> ScalarMappable:
-    return ScalarMappable(Normalize(low, high), matplotlib.colormaps[name].with_extremes(bad="w"))
+def _colour(scale: str, fraction: float) -> tuple[float, float, float, float]:
+    return matplotlib.colormaps[scale](fraction) if np.isfinite(fraction) else (1, 1, 1, 1)
 
 
 def _grid(figure: Figure, left: float, rows: int, columns: int, cell: tuple[float, float]) -> Axes:
@@ -109,10 +106,10 @@ def _grid(figure: Figure, left: float, rows: int, columns: int, cell: tuple[floa
     return axes
 
 
-def _fill(axes: Axes, grid: np.ndarray, colours: ScalarMappable) -> None:
+def _fill(axes: Axes, grid: np.ndarray, scale: str) -> None:
     if grid.size:
         x, y = (np.arange(count + 1) - 0.5 for count in reversed(grid.shape))
-        axes.pcolormesh(x, y, grid, norm=colours.norm, cmap=colours.cmap, edgecolors="white", lw=1)
+        axes.pcolormesh(x, y, grid, vmin=0, vmax=1, cmap=scale, edgecolors="white", lw=1)
 
 
 def _write(axes: Axes, row: int, column: float, text: str, background: Sequence[float]) -> None:
