@@ -1,0 +1,45 @@
+"""Builds layers at once, with seeded weights and names that stay the same in every process."""
+
+import zlib
+from collections.abc import Callable
+
+import keras
+import tensorflow as tf
+
+
+def layer_seed(seed: int, name: str) -> int:
+    """A seed for one layer, so that Keras's global random state is neither read nor changed."""
+    return zlib.crc32(f"{seed}/{name}".encode()) % 2**31
+
+
+def dense(
+    name: str, inputs: int, units: int, seed: int, activation: str | None = None, bias: bool = True
+) -> keras.layers.Dense:
+    """A built layer. Give it matrices: with a third axis its gradient is several times slower."""
+    initializer = keras.initializers.GlorotUniform(layer_seed(seed, name))
+    layer = keras.layers.Dense(units, activation, bias, initializer, name=name)
+    layer.build((None, inputs))
+    return layer
+
+
+def on_words(
+    function: Callable[[tf.Tensor], tf.Tensor], vectors: tf.Tensor, mask: tf.Tensor
+) -> tf.Tensor:
+    """Applies `function` to `vectors` [batch, width, size] where `mask` holds; zero elsewhere."""
+    positions = tf.where(mask)
+    return unpack(function(tf.gather_nd(vectors, positions)), positions, mask)
+
+
+def unpack(packed: tf.Tensor, positions: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
+    """Lays `packed` [words, size] out as [batch, width, size], at `positions = tf.where(mask)`."""
+    size = packed.shape[-1]
+    padded = tf.scatter_nd(positions, packed, tf.concat([tf.shape(mask, tf.int64), [size]], 0))
+    return tf.ensure_shape(padded, [*mask.shape, size])
+
+
+def named_weights(layer: keras.layers.Layer) -> dict[str, keras.Variable]:
+    """Every weight as `sublayer/weight`. These names are part of the model format."""
+    named = {"/".join(weight.path.split("/")[-2:]): weight for weight in layer.weights}
+    if len(named) != len(layer.weights):
+        raise ValueError(f"two sublayers of {layer.name} have the same name")
+    return named

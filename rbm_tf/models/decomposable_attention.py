@@ -1,0 +1,130 @@
+"""The decomposable-attention model of Parikh et al. (2016): the paper's evaluator (section 2.3)."""
+
+from typing import NamedTuple
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from rbm_tf.config import EvaluatorConfig
+from rbm_tf.models.building import dense, layer_seed, unpack
+from rbm_tf.ops import random
+from rbm_tf.ops.log_space import LOG_ZERO
+
+
+class Sentences(NamedTuple):
+    """All that the evaluator computes from one side alone. Position 0 is the NULL token."""
+
+    vectors: tf.Tensor  # [batch, 1 + width, size] e(x)
+    keys: tf.Tensor  # [batch, 1 + width, size] F(e(x))
+    mask: tf.Tensor  # [batch, 1 + width]
+
+
+class FeedForward(keras.layers.Layer):
+    """Two ReLU layers, with dropout before each: Parikh's F, G and H."""
+
+    def __init__(self, name: str, inputs: int, config: EvaluatorConfig, seed: int):
+        super().__init__(name=name)
+        self.dropout_rate = config.dropout
+        self.first = dense(f"{name}_1", inputs, config.hidden_size, seed, "relu")
+        self.second = dense(f"{name}_2", config.hidden_size, config.hidden_size, seed, "relu")
+        self.built = True
+
+    def call(self, inputs: tf.Tensor, dropout_keys: tf.Tensor | None) -> tf.Tensor:
+        """[rows, size] from `inputs` [rows, input size] and `dropout_keys` [rows]."""
+        for layer in (self.first, self.second):
+            inputs = layer(random.dropout(inputs, self.dropout_rate, dropout_keys, layer.name))
+        return inputs
+
+
+class DecomposableAttention(keras.layers.Layer):
+    """M_φ(X, Y) = σ(H(Σ_i G([e(x_i), x̄_i]), Σ_j G([e(y_j), ȳ_j]))).
+
+    Wherever a method takes `dropout_keys` [batch], None turns dropout off.
+    """
+
+    def __init__(self, config: EvaluatorConfig, vocabulary_size: int, vector_size: int, seed: int):
+        super().__init__(name="evaluator")
+        self.null_id = vocabulary_size
+        self.vector_size = vector_size
+        self.position_scale = config.position_scale
+        size = config.hidden_size
+        # Random vectors of about unit length; `set_word_vectors` replaces those of known words.
+        initializer = keras.initializers.RandomNormal(
+            0, vector_size**-0.5, layer_seed(seed, "word_vectors")
+        )
+        self.word_vectors = keras.layers.Embedding(
+            vocabulary_size + 1, vector_size, initializer, name="word_vectors"
+        )
+        self.word_vectors.build()
+        self.word_vectors.trainable = config.vectors == "learned"
+        self.projection = dense("projection", vector_size, size, seed, bias=False)
+        self.attend = FeedForward("attend", size, config, seed)
+        self.compare = FeedForward("compare", 2 * size, config, seed)
+        self.aggregate = FeedForward("aggregate", 2 * size, config, seed)
+        self.decide = dense("decide", size, 1, seed)
+        self.built = True
+
+    def set_word_vectors(self, vectors: np.ndarray) -> None:
+        """Gives the first ids the unit-length `vectors` [words, vector size]."""
+        rest = self.word_vectors.embeddings.numpy()[len(vectors) :]
+        rest = rest / np.linalg.norm(rest, axis=1, keepdims=True)
+        self.word_vectors.embeddings.assign(np.concatenate([vectors, rest]))
+
+    def read(
+        self, ids: tf.Tensor, lengths: tf.Tensor, dropout_keys: tf.Tensor | None = None
+    ) -> Sentences:
+        """Prepares `ids` [batch, width] for matching, so a source is read once for many targets."""
+        ids = tf.pad(ids, [[0, 0], [1, 0]], constant_values=self.null_id)
+        mask = tf.sequence_mask(lengths + 1, tf.shape(ids)[1])
+        words = tf.where(mask)
+        positions = positional_encodings(tf.shape(ids)[1], self.vector_size) * self.position_scale
+        vectors = self.word_vectors(tf.gather_nd(ids, words)) + tf.gather(positions, words[:, 1])
+        # At this scale a word attends softly to its own twin from the very first step.
+        vectors = self.projection(vectors) * (0.5 * self.vector_size**0.5)
+        keys = self.attend(vectors, _word_keys(dropout_keys, words, "read"))
+        return Sentences(unpack(vectors, words, mask), unpack(keys, words, mask), mask)
+
+    def match(
+        self, source: Sentences, target: Sentences, dropout_keys: tf.Tensor | None = None
+    ) -> tf.Tensor:
+        """The logit [batch] that each target paraphrases its source."""
+        affinity = tf.matmul(source.keys, target.keys, transpose_b=True)
+        pooled = [
+            self._compare(source, target, affinity, dropout_keys, "source"),
+            self._compare(
+                target, source, tf.transpose(affinity, [0, 2, 1]), dropout_keys, "target"
+            ),
+        ]
+        return tf.squeeze(self.decide(self.aggregate(tf.concat(pooled, 1), dropout_keys)), 1)
+
+    def _compare(
+        self,
+        side: Sentences,
+        other: Sentences,
+        affinity: tf.Tensor,
+        dropout_keys: tf.Tensor | None,
+        name: str,
+    ) -> tf.Tensor:
+        """Σ_i G([e(x_i), x̄_i]) [batch, size], from `affinity` [batch, side, other]."""
+        attention = tf.nn.softmax(tf.where(other.mask[:, None, :], affinity, LOG_ZERO))
+        words = tf.where(side.mask)
+        both = (side.vectors, tf.matmul(attention, other.vectors))
+        inputs = tf.concat([tf.gather_nd(vectors, words) for vectors in both], axis=1)
+        compared = self.compare(inputs, _word_keys(dropout_keys, words, name))
+        return tf.math.unsorted_segment_sum(compared, words[:, 0], tf.shape(side.mask)[0])
+
+
+def positional_encodings(length: tf.Tensor | int, size: int) -> tf.Tensor:
+    """The sinusoids of Vaswani et al. (2017), [length, size], each scaled to unit length."""
+    dimensions = tf.range(size)
+    rates = 10000.0 ** (-tf.cast(dimensions // 2 * 2, tf.float32) / size)
+    angles = tf.cast(tf.range(length), tf.float32)[:, None] * rates
+    return tf.math.l2_normalize(tf.where(dimensions % 2 == 0, tf.sin(angles), tf.cos(angles)), 1)
+
+
+def _word_keys(keys: tf.Tensor | None, words: tf.Tensor, name: str) -> tf.Tensor | None:
+    """A key for each of `words` [words, 2], which lists rows and positions."""
+    if keys is None:
+        return None
+    return random.fold(tf.gather(random.fold(keys, name), words[:, 0]), words[:, 1])

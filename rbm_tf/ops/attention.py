@@ -1,0 +1,34 @@
+"""Additive attention (Bahdanau et al., 2015) in which many rows share one sentence's memory."""
+
+import tensorflow as tf
+
+from rbm_tf.ops.log_space import LOG_ZERO
+
+
+def additive_attention(
+    query: tf.Tensor,
+    keys: tf.Tensor,
+    values: tf.Tensor,
+    weight: tf.Tensor,
+    lengths: tf.Tensor,
+    sentences: tf.Tensor | None,
+) -> tuple[tf.Tensor, tf.Tensor]:
+    """α = softmax(weight · tanh(keys + query)) over each sentence's length; context = Σ α·values.
+
+    Args:
+        query: [rows, attention size].
+        keys: [batch, width, attention size].
+        values: [batch, width, value size].
+        weight: [attention size].
+        lengths: [batch], each from 1 to the width.
+        sentences: [rows] each row's index into the batch, or None when row i is sentence i.
+
+    Returns:
+        log α [rows, width], about LOG_ZERO on padding, and the context [rows, value size].
+    """
+    if sentences is not None:
+        keys, values, lengths = (tf.gather(part, sentences) for part in (keys, values, lengths))
+    energies = tf.tensordot(tf.tanh(keys + query[:, None, :]), weight, axes=1)
+    mask = tf.sequence_mask(lengths, tf.shape(keys)[1])
+    log_attention = tf.nn.log_softmax(tf.where(mask, energies, LOG_ZERO))
+    return log_attention, tf.matmul(tf.exp(log_attention)[:, None, :], values)[:, 0]

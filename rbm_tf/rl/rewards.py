@@ -1,0 +1,106 @@
+"""Rewards. Each prepares once for a batch of sources, then scores any number of candidates."""
+
+import abc
+from collections.abc import Callable, Sequence
+from typing import Self
+
+import numpy as np
+import tensorflow as tf
+
+from rbm_tf.errors import RbmError
+from rbm_tf.models.decomposable_attention import DecomposableAttention
+from rbm_tf.search.loops import gather_rows
+from rbm_tf.search.rollouts import Scorer
+from rbm_tf.text.hashed_vocabulary import HashedVocabulary
+from rbm_tf.text.restore import restore_text
+from rbm_tf.text.tokenizer import Tokens
+from rbm_tf.text.vocabulary import Sequences, Vocabulary, gather_extended
+
+RewardFunction = Callable[[list[str], list[str]], Sequence[float]]
+
+
+class Reward(abc.ABC):
+    """R(X, Ŷ)."""
+
+    name: str
+
+    @abc.abstractmethod
+    def prepare(self, source: Tokens) -> Scorer:
+        """Does the work that depends on the sources alone."""
+
+
+class EvaluatorReward(Reward):
+    """R = M_φ(X, Ŷ). A word that the generator copied reaches the evaluator as that word."""
+
+    name = "evaluator"
+
+    def __init__(
+        self,
+        evaluator: DecomposableAttention,
+        evaluator_vocabulary: HashedVocabulary,
+        generator_vocabulary: Vocabulary,
+    ):
+        self._evaluator = evaluator
+        self._vocabulary = evaluator_vocabulary
+        self._ids_by_word = evaluator_vocabulary.encode(generator_vocabulary.words)
+
+    def prepare(self, source: Tokens) -> Scorer:
+        source_ids = self._vocabulary.encode(source.words)
+        sources = self._evaluator.read(source_ids, source.lengths)
+
+        def score(sentences: tf.Tensor, candidates: Sequences) -> tf.Tensor:
+            ids_by_position = tf.gather(source_ids, sentences)
+            ids = gather_extended(self._ids_by_word, ids_by_position, candidates.ids)
+            targets = self._evaluator.read(ids, candidates.word_counts)
+            return tf.sigmoid(self._evaluator.match(gather_rows(sources, sentences), targets))
+
+        return score
+
+
+class FunctionReward(Reward):
+    """A user's `function(sources, candidates)`, which sees text as `rbm decode` would print it.
+
+    Use it in a `with` block, which explains a failure of the function.
+    """
+
+    def __init__(self, function: RewardFunction, vocabulary: Vocabulary):
+        named = function if hasattr(function, "__qualname__") else type(function)
+        self.name = f"{named.__module__}:{named.__qualname__}"
+        self._function = function
+        self._vocabulary = vocabulary
+        self._failure: Exception | None = None
+
+    def prepare(self, source: Tokens) -> Scorer:
+        def score(sentences: tf.Tensor, candidates: Sequences) -> tf.Tensor:
+            texts = restore_text(self._vocabulary, source, sentences, candidates)
+            inputs = [tf.gather(source.texts, sentences), texts]
+            rewards = tf.numpy_function(self._call, inputs, tf.float32)
+            return tf.debugging.check_numerics(tf.ensure_shape(rewards, [None]), self.name)
+
+        return score
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        """Raises the function's own exception, as a cause, in place of the graph's error."""
+        if error is not None and self._failure is not None:
+            cause = f"{type(self._failure).__name__}: {' '.join(str(self._failure).split())}"
+            raise RbmError(f"the reward {self.name} failed: {cause}") from self._failure
+
+    def _call(self, sources: np.ndarray, candidates: np.ndarray) -> np.ndarray:
+        try:
+            answer = self._function(*([text.decode() for text in x] for x in (sources, candidates)))
+            rewards = np.asarray(answer, np.float32)
+            if rewards.shape != candidates.shape:
+                raise ValueError(
+                    f"it must return a list of {len(candidates)} numbers, one for each candidate,"
+                    f" and returned shape {rewards.shape}"
+                )
+            if not np.isfinite(rewards).all():
+                raise ValueError("it returned a value that is not a finite number")
+            return rewards
+        except Exception as failure:
+            # TensorFlow would keep only the exception's text. NaN stops the step instead.
+            self._failure = failure
+            return np.full(len(candidates), np.nan, np.float32)

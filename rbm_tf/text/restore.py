@@ -1,0 +1,89 @@
+"""Writes generated ids as natural text, following the source's casing and spacing."""
+
+import tensorflow as tf
+
+from rbm_tf.text.tokenizer import UNSPACED_SCRIPTS, Tokens
+from rbm_tf.text.vocabulary import SENTENCE_ENDS, UNKNOWN, Sequences, Vocabulary
+
+_WORD = r"[\pL\pN_].*|[{\[].+"
+_UNSPACED = f"[{UNSPACED_SCRIPTS}，。？！、].*"
+_JOINS_LEFT = r"[.,;:!?%)\]}”/-]|'.*"
+_JOINS_RIGHT = r"[(\[{“$£€₹#@/-]"
+
+_matches = tf.strings.regex_full_match
+
+
+def restore_text(
+    vocabulary: Vocabulary, source: Tokens, sentences: tf.Tensor, outputs: Sequences
+) -> tf.Tensor:
+    """The text [rows] of `outputs`; `sentences` [rows] says which source each row came from.
+
+    Two words that were neighbours in the source come back exactly as typed. Elsewhere a word
+    takes its spelling from the source if it is there, and from the vocabulary if not.
+    """
+    source = tf.nest.map_structure(lambda field: tf.gather(field, sentences), source)
+    words = vocabulary.decode(outputs.ids, source.words)
+    origin, in_source, follows_source = _align(words, source.words)
+
+    def at_origin(field: tf.Tensor) -> tf.Tensor:
+        return tf.gather(field, origin, batch_dims=1)
+
+    typed = at_origin(source.typed)
+    is_known = outputs.ids < len(vocabulary)
+    usual = tf.gather(vocabulary.written, tf.where(is_known, outputs.ids, UNKNOWN))
+    usual = tf.where(_matches(source.texts, r"\P{Lu}*")[:, None], _lower(usual), usual)
+    # "How" has its capital from its place in the source, and must lose it when it moves.
+    opened = at_origin(_opens_sentence(source.words)) & _matches(typed, r"\p{Lu}\P{Lu}*")
+    spelled = tf.where(in_source & ~(opened & is_known), typed, usual)
+    starts_upper = _matches(source.texts, r"(?s)\PL*\p{Lu}.*")[:, None]
+    spelled = tf.where(starts_upper & _opens_sentence(words), _capitalize(spelled), spelled)
+    spelled = tf.where(follows_source, typed, spelled)
+
+    # A copied mark keeps its own spacing, which tells an opening quote from a closing one.
+    is_mark = ~_matches(source.words, _WORD)
+    source_joins_left = is_mark & ~source.spaced & (tf.range(tf.shape(is_mark)[1]) > 0)
+    source_joins_right = is_mark & _next(~source.spaced & ~is_mark, False)
+    joins_left = tf.where(in_source, at_origin(source_joins_left), _matches(words, _JOINS_LEFT))
+    joins_right = tf.where(in_source, at_origin(source_joins_right), _matches(words, _JOINS_RIGHT))
+    unspaced = _matches(words, _UNSPACED)
+    joined = joins_left | _previous(joins_right, True) | (unspaced & _previous(unspaced, False))
+    spaced = tf.where(follows_source, at_origin(source.spaced), ~joined)
+
+    pieces = tf.strings.join([tf.where(spaced, " ", ""), spelled])
+    is_word = tf.sequence_mask(outputs.word_counts, tf.shape(words)[1])
+    return tf.strings.reduce_join(tf.where(is_word, pieces, ""), axis=1)
+
+
+def _align(words: tf.Tensor, source_words: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
+    """For each word [rows, width]: its likeliest source position, whether it has one, and
+    whether the word before it is the same on both sides."""
+    same = words[:, :, None] == source_words[:, None, :]
+    same_before = _previous(words, "")[:, :, None] == _previous(source_words, "")[:, None, :]
+    count = tf.cast(same, tf.int32)
+    same_occurrence = tf.cumsum(count, axis=1) == tf.cumsum(count, axis=2)
+    fit = count * (1 + 2 * tf.cast(same_before, tf.int32) + tf.cast(same_occurrence, tf.int32))
+    best_fit = tf.reduce_max(fit, axis=2)
+    return tf.argmax(fit, axis=2, output_type=tf.int32), best_fit >= 1, best_fit >= 3
+
+
+def _opens_sentence(words: tf.Tensor) -> tf.Tensor:
+    return tf.reduce_any(_previous(words, ".")[:, :, None] == SENTENCE_ENDS, axis=2)
+
+
+def _capitalize(words: tf.Tensor) -> tf.Tensor:
+    """Capitalises plain words only, leaving "iPhone" and addresses alone."""
+    head = tf.strings.upper(tf.strings.regex_replace(words, "^(.).*", r"\1"), encoding="utf-8")
+    capitalized = tf.strings.join([head, tf.strings.regex_replace(words, "^.(.*)", r"\1")])
+    return tf.where(_matches(words, r"[\p{Ll}\pM'’]+"), capitalized, words)
+
+
+def _lower(words: tf.Tensor) -> tf.Tensor:
+    return tf.strings.lower(words, encoding="utf-8")
+
+
+def _previous(values: tf.Tensor, first: str | bool) -> tf.Tensor:
+    return tf.pad(values, [[0, 0], [1, 0]], constant_values=first)[:, :-1]
+
+
+def _next(values: tf.Tensor, last: bool) -> tf.Tensor:
+    return tf.pad(values, [[0, 0], [0, 1]], constant_values=last)[:, 1:]

@@ -1,0 +1,99 @@
+"""Splits text into lower-case words and punctuation, remembering how each was typed.
+
+Trained models depend on these rules: a change to them needs a new model format.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import tensorflow as tf
+import tensorflow_text as tf_text
+
+DESCRIPTION = "lower-cased words and punctuation marks, split by rbm_tf's tokenizer"
+
+# RE2 syntax. Chinese and Japanese put no spaces between words, so each character is a token.
+UNSPACED_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}"
+_SPACES = r"\pZ\p{Cc}\x{200B}\x{FEFF}"
+_WORD_CHARACTER = rf"(?:[^\PL{UNSPACED_SCRIPTS}]|[\pM\pN_])"
+_TOKEN = "|".join(
+    [
+        rf"""(?:https?://|www\.)[^{_SPACES}<>"]*[^{_SPACES}<>".,;:!?')\]]""",
+        r"\w[\w.+-]{0,63}@[\w-]+(?:\.[\w-]+)+",
+        r"\{\{[\w.:-]+\}\}|\{[\w.:-]+\}|\[[\w.:-]+\]",  # {slot}, [placeholder]
+        r"[A-Za-z](?:\.[A-Za-z]\b)+\.?",  # U.S.
+        r"\d+(?:[.,:]\d+)+",  # 3.11, 1,000, 10:30
+        r"['’](?i:s|re|ve|ll|d|m)\b",
+        rf"{_WORD_CHARACTER}+(?:['’][tT]\b|\+\+|#\B)?",  # don't, C++, C#
+        r"[\x{1F1E6}-\x{1F1FF}]{2}",  # a flag
+        rf"[^{_SPACES}](?:[\pM\x{{1F3FB}}-\x{{1F3FF}}]|\x{{200D}}[^{_SPACES}])*",  # one symbol
+    ]
+)
+_CHUNK_SIZE = 2048
+
+
+class Tokens(NamedTuple):
+    """A batch of sentences, padded with "" to a width of at least 1."""
+
+    texts: tf.Tensor  # [batch] the whole input, as valid UTF-8
+    words: tf.Tensor  # [batch, width] lower-case
+    typed: tf.Tensor  # [batch, width] as in the input
+    spaced: tf.Tensor  # [batch, width] whether white space came before the token
+    lengths: tf.Tensor  # [batch]
+    truncated: tf.Tensor  # [batch] whether tokens were cut from the end
+
+
+def tokenize(texts: tf.Tensor, max_length: int) -> Tokens:
+    """Tokenises `texts` [batch], keeping the first `max_length` tokens of each."""
+    texts = _valid_utf8(texts)
+    typed, starts, ends = _split(texts)
+    truncated = typed.row_lengths() > max_length
+    typed, starts, ends = (ragged[:, :max_length] for ragged in (typed, starts, ends))
+    lengths = tf.cast(typed.row_lengths(), tf.int32)
+    shape = tf.stack([tf.size(texts), tf.maximum(tf.reduce_max(lengths), 1)])
+
+    def pad(ragged: tf.RaggedTensor) -> tf.Tensor:
+        return tf.ensure_shape(ragged.to_tensor(shape=shape), [None, None])
+
+    spaced = tf.pad(pad(starts)[:, 1:] > pad(ends)[:, :-1], [[0, 0], [1, 0]])
+    return Tokens(texts, pad(_normalize(typed)), pad(typed), spaced, lengths, truncated)
+
+
+def split_words(texts: Sequence[str]) -> Iterator[tuple[list[str], list[str]]]:
+    """Yields each text's tokens, uncut, in lower case and as typed."""
+    for start in range(0, len(texts), _CHUNK_SIZE):
+        typed, _, _ = _split(_valid_utf8(to_tensor(texts[start : start + _CHUNK_SIZE])))
+        words_by_text, typed_by_text = (
+            to_strings(tf.strings.reduce_join(tokens, axis=1, separator=" "))
+            for tokens in (_normalize(typed), typed)
+        )
+        for words, as_typed in zip(words_by_text, typed_by_text, strict=True):
+            yield words.split(), as_typed.split()
+
+
+def join_words(texts: Sequence[str]) -> list[str]:
+    """Each text as its lower-case tokens with one space between: the form that metrics take."""
+    return [" ".join(words) for words, _ in split_words(texts)]
+
+
+def to_tensor(texts: Sequence[str]) -> tf.Tensor:
+    """Python strings as a [batch] tensor. A lone surrogate becomes invalid UTF-8, not an error."""
+    return tf.constant([text.encode(errors="surrogatepass") for text in texts], tf.string)
+
+
+def to_strings(texts: tf.Tensor) -> list[str]:
+    """A [batch] tensor as Python strings."""
+    return [text.decode() for text in texts.numpy()]
+
+
+def _valid_utf8(texts: tf.Tensor) -> tf.Tensor:
+    return tf.strings.unicode_transcode(texts, "UTF-8", "UTF-8", errors="replace")
+
+
+def _split(texts: tf.Tensor) -> tuple[tf.RaggedTensor, tf.RaggedTensor, tf.RaggedTensor]:
+    # Everything is a delimiter, and those that are not white space are kept.
+    return tf_text.regex_split_with_offsets(texts, f"[{_SPACES}]+|{_TOKEN}", f"[^{_SPACES}]+")
+
+
+def _normalize(typed: tf.RaggedTensor) -> tf.RaggedTensor:
+    words = tf.strings.lower(tf_text.normalize_utf8(typed.values, "NFC"), encoding="utf-8")
+    return typed.with_values(tf.strings.regex_replace(words, "’", "'"))
