@@ -1,3 +1,28 @@
-"""Paraphrase generation with deep reinforcement learning."""
+"""Paraphrase generation with deep reinforcement learning: Reinforced by Matching.
+
+The names in `__all__` are the whole public API; every submodule is internal. They are imported
+on first use, because importing TensorFlow takes seconds.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from rbm_tf.errors import RbmError
+
+if TYPE_CHECKING:
+    from rbm_tf.serving.paraphraser import Paraphrase, Paraphraser, Paraphrases
+    from rbm_tf.training.run import train
 
 __version__ = "0.1.0"
+__all__ = ["Paraphrase", "Paraphraser", "Paraphrases", "RbmError", "train"]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    module = "training.run" if name == "train" else "serving.paraphraser"
+    return getattr(importlib.import_module(f"{__name__}.{module}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

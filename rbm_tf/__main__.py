@@ -1,0 +1,5 @@
+"""`python -m rbm_tf` is `rbm`."""
+
+from rbm_tf.cli.main import main
+
+main()

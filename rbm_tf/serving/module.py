@@ -1,0 +1,92 @@
+"""The whole model as graphs from raw strings to strings and scores."""
+
+import tensorflow as tf
+
+from rbm_tf.models.generator import Encoded
+from rbm_tf.ops import random
+from rbm_tf.search import loops
+from rbm_tf.search.beam import Hypotheses, beam_search, length_normalized
+from rbm_tf.search.drawing import tempered_draw
+from rbm_tf.search.sampling import draw_uniforms, sample
+from rbm_tf.search.teacher_forcing import teacher_force
+from rbm_tf.serving.selection import Answers, select
+from rbm_tf.storage.model import Model
+from rbm_tf.text.tokenizer import Tokens, tokenize
+
+# Samples repeat each other and the input, so more are drawn than were asked for.
+DRAWS_PER_PARAPHRASE = 4
+
+_TEXTS = tf.TensorSpec([None], tf.string)
+_COUNT = tf.TensorSpec([], tf.int32)
+
+
+class ServingModule:
+    """Validation, the Python API, the command line and the export all run these functions."""
+
+    def __init__(self, model: Model):
+        self.model = model
+        self.search = tf.function(self._search, [_TEXTS, _COUNT, _COUNT], autograph=False)
+        self.sample = tf.function(
+            self._sample,
+            [_TEXTS, _COUNT, tf.TensorSpec([], tf.int64), tf.TensorSpec([], tf.float32), _COUNT],
+            autograph=False,
+        )
+        self.score = tf.function(self._score, [_TEXTS, _TEXTS], autograph=False)
+
+    def beam_width(self, n: int, beam_size: int | None) -> int:
+        """The beam size asked for or configured, widened to hold `n` answers and the copy."""
+        decode = self.model.config.decode
+        return max(beam_size or decode.beam_size, n + decode.skip_copies)
+
+    def _search(self, texts: tf.Tensor, n: tf.Tensor, beam_size: tf.Tensor) -> Answers:
+        """The `n` best of a beam search for each of `texts` [batch]."""
+        config = self.model.config
+        vocabulary, generator = self.model.require_generator()
+        source, encoded = self._encode(texts)
+        candidates = beam_search(
+            generator,
+            encoded,
+            beam_size,
+            config.generator.max_target_length,
+            config.decode.length_penalty,
+            config.decode.ban_unknown,
+        )
+        return select(vocabulary, source, candidates, n, config.decode.skip_copies)
+
+    def _sample(
+        self,
+        texts: tf.Tensor,
+        n: tf.Tensor,
+        seed: tf.Tensor,
+        temperature: tf.Tensor,
+        top_k: tf.Tensor,
+    ) -> Answers:
+        """The first `n` distinct samples for each of `texts` [batch], in order of score."""
+        config = self.model.config
+        vocabulary, generator = self.model.require_generator()
+        source, encoded = self._encode(texts)
+        uniforms = draw_uniforms(
+            random.text_keys(seed, texts),
+            n * DRAWS_PER_PARAPHRASE,
+            config.generator.max_target_length,
+        )
+        draw = tempered_draw(temperature, top_k, config.decode.ban_unknown)
+        outputs, sentences, choices = sample(generator, encoded, uniforms, draw)
+        forced = teacher_force(generator, loops.gather_rows(encoded, sentences), outputs)
+        scores = length_normalized(
+            tf.reduce_sum(forced.log_probs, axis=1), outputs.lengths, config.decode.length_penalty
+        )
+        candidates = loops.gather_rows(Hypotheses(outputs.ids, scores), choices)
+        return select(vocabulary, source, candidates, n, config.decode.skip_copies)
+
+    def _score(self, sources: tf.Tensor, targets: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        """The evaluator's probability [batch] for each pair, and whether a side was cut."""
+        evaluator = self.model.require_evaluator()
+        max_length = self.model.config.evaluator.max_length
+        source, target = tokenize(sources, max_length), tokenize(targets, max_length)
+        return tf.sigmoid(evaluator.logits(source, target)), source.truncated | target.truncated
+
+    def _encode(self, texts: tf.Tensor) -> tuple[Tokens, Encoded]:
+        vocabulary, generator = self.model.require_generator()
+        source = tokenize(texts, self.model.config.generator.max_source_length)
+        return source, generator.encode(vocabulary.encode_source(source))

@@ -1,0 +1,169 @@
+"""The Python API for a trained model."""
+
+import dataclasses
+import logging
+import math
+import numbers
+import os
+from collections.abc import Iterable, Iterator
+
+from rbm_tf.config import MAX_CANDIDATES
+from rbm_tf.errors import RbmError
+from rbm_tf.serving.module import DRAWS_PER_PARAPHRASE, ServingModule
+from rbm_tf.storage.model import Model, load_model
+from rbm_tf.storage.model_directory import ModelDirectory
+from rbm_tf.text.tokenizer import to_strings, to_tensor
+
+# Enough rows for matrix products to run near their peak, and few enough to bound memory.
+_ROWS_PER_CALL = 1024
+
+logger = logging.getLogger(__name__)
+
+
+@dataclasses.dataclass(frozen=True)
+class Paraphrase:
+    """One rewording. `score` runs from 0 to 1, and higher is better."""
+
+    text: str
+    score: float
+
+
+class Paraphrases(list[Paraphrase]):
+    """One input's paraphrases, best first. When there are none, `reason` says why."""
+
+    reason: str | None = None
+
+
+class Paraphraser:
+    """A trained model.
+
+    >>> paraphraser = Paraphraser.load("runs/demo")
+    >>> [best, *others] = paraphraser.paraphrase(["How far is Oslo from Lima?"])[0]
+    """
+
+    def __init__(self, model: Model, *, warn_of_cuts: bool = True):
+        """For the package's own use: call `load` or `rbm_tf.train`."""
+        self._module = ServingModule(model)
+        self._warn_of_cuts = warn_of_cuts
+
+    @classmethod
+    def load(
+        cls, model_dir: str | os.PathLike[str] | None = None, *, stage: str | None = None
+    ) -> "Paraphraser":
+        """Loads a model directory; with `stage`, the generator as that stage left it."""
+        if model_dir is None:
+            raise RbmError("this version bundles no model: give a model directory")
+        return cls(load_model(ModelDirectory(model_dir), stage))
+
+    def paraphrase(
+        self,
+        texts: Iterable[str],
+        n: int = 3,
+        *,
+        beam_size: int | None = None,
+        sample: bool = False,
+        temperature: float = 1.0,
+        top_k: int = 0,
+        seed: int = 0,
+    ) -> list[Paraphrases]:
+        """Up to `n` distinct paraphrases of each text. Batch-mates change no answer.
+
+        Args:
+            texts: sentences as people type them.
+            n: the most paraphrases for one text.
+            beam_size: the model's own by default; widened as far as `n` needs.
+            sample: draw at random rather than search. The settings below are for this.
+            temperature: above 1 strays further, below 1 stays closer to the likeliest words.
+            top_k: draw only from this many likeliest words; 0 for all.
+            seed: the same seed and text give the same samples.
+        """
+        texts = _checked_texts("texts", texts)
+        _check_integer("n", n, 1, MAX_CANDIDATES)
+        if sample:
+            if beam_size is not None:
+                raise RbmError("beam_size has no effect on sampling; leave one of them out")
+            if not (isinstance(temperature, numbers.Real) and 0 < float(temperature) < math.inf):
+                raise RbmError(f"temperature must be a number above 0, not {temperature!r}")
+            _check_integer("top_k", top_k, 0, 2**31 - 1)
+            _check_integer("seed", seed, 0, 2**63 - 1)
+            function, rows = self._module.sample, n * DRAWS_PER_PARAPHRASE
+            options: tuple[float, ...] = (int(seed), float(temperature), int(top_k))
+        else:
+            if (temperature, top_k) != (1.0, 0):
+                raise RbmError("temperature and top_k have no effect on a search; set sample too")
+            if beam_size is not None:
+                _check_integer("beam_size", beam_size, 1, MAX_CANDIDATES)
+            function, rows = self._module.search, self._module.beam_width(n, beam_size)
+            options = (int(rows),)
+        self._module.model.require_generator()
+
+        results = [Paraphrases() for _ in texts]
+        truncated = 0
+        for chunk in _chunks([len(text) for text in texts], _ROWS_PER_CALL // rows):
+            answers = function(to_tensor([texts[index] for index in chunk]), int(n), *options)
+            paraphrases, scores, counts = (field.numpy() for field in answers[:3])
+            for row, (index, reason) in enumerate(
+                zip(chunk, to_strings(answers.reason), strict=True)
+            ):
+                results[index].reason = reason or None
+                results[index].extend(
+                    Paraphrase(paraphrases[row, rank].decode(), float(scores[row, rank]))
+                    for rank in range(counts[row])
+                )
+            truncated += answers.truncated.numpy().sum()
+        self._report_cuts(truncated, self._module.model.config.generator.max_source_length)
+        return results
+
+    def score(self, sources: Iterable[str], targets: Iterable[str]) -> list[float]:
+        """For each pair, the evaluator's probability that the two mean the same."""
+        sides = _checked_texts("sources", sources), _checked_texts("targets", targets)
+        if len(sides[0]) != len(sides[1]):
+            raise RbmError(f"there are {len(sides[0])} sources but {len(sides[1])} targets")
+        self._module.model.require_evaluator()
+        results = [0.0] * len(sides[0])
+        truncated = 0
+        sizes = [len(source) + len(target) for source, target in zip(*sides, strict=True)]
+        for chunk in _chunks(sizes, _ROWS_PER_CALL // 4):
+            scores, cut = self._module.score(*(to_tensor([x[i] for i in chunk]) for x in sides))
+            for index, score in zip(chunk, scores.numpy().tolist(), strict=True):
+                results[index] = score
+            truncated += cut.numpy().sum()
+        self._report_cuts(truncated, self._module.model.config.evaluator.max_length)
+        return results
+
+    def _report_cuts(self, count: int, limit: int) -> None:
+        if count and self._warn_of_cuts:
+            logger.warning(
+                "the model reads only the first %d tokens, and %d of the inputs had more",
+                limit,
+                count,
+            )
+
+
+def best_texts(paraphraser: Paraphraser, texts: Iterable[str]) -> list[str]:
+    """The output that scores are taken on: the best paraphrase, or the input if there is none."""
+    texts = list(texts)
+    answers = paraphraser.paraphrase(texts, n=1)
+    return [found[0].text if found else text for text, found in zip(texts, answers, strict=True)]
+
+
+def _chunks(sizes: list[int], chunk_size: int) -> Iterator[list[int]]:
+    """Indices in groups of like size, so that little is padding."""
+    order = sorted(range(len(sizes)), key=sizes.__getitem__)
+    for start in range(0, len(order), chunk_size):
+        yield order[start : start + chunk_size]
+
+
+def _checked_texts(name: str, texts: Iterable[str]) -> list[str]:
+    if isinstance(texts, str | bytes) or not isinstance(texts, Iterable):
+        raise RbmError(f"{name} must be a list of strings, not one {type(texts).__name__}")
+    texts = list(texts)
+    for index, text in enumerate(texts):
+        if not isinstance(text, str):
+            raise RbmError(f"{name}[{index}] must be a string, not {text!r}")
+    return texts
+
+
+def _check_integer(name: str, value: int, lowest: int, highest: int) -> None:
+    if not isinstance(value, numbers.Integral) or not lowest <= value <= highest:
+        raise RbmError(f"{name} must be a whole number from {lowest} to {highest}, not {value!r}")

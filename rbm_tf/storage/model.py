@@ -1,0 +1,119 @@
+"""A model in memory, and its way from and to a model directory."""
+
+import dataclasses
+from typing import NamedTuple
+
+import keras
+import tensorflow as tf
+
+from rbm_tf.config import Config
+from rbm_tf.errors import RbmError
+from rbm_tf.models.building import named_weights
+from rbm_tf.models.decomposable_attention import DecomposableAttention, Sentences
+from rbm_tf.models.generator import Generator
+from rbm_tf.models.pointer_generator import PointerGenerator
+from rbm_tf.ops import random
+from rbm_tf.storage.arrays import assign, load_arrays, save_arrays
+from rbm_tf.storage.model_directory import ModelDirectory, Part
+from rbm_tf.text.hashed_vocabulary import HashedVocabulary
+from rbm_tf.text.tokenizer import Tokens
+from rbm_tf.text.vocabulary import Vocabulary
+
+
+class GeneratorPart(NamedTuple):
+    vocabulary: Vocabulary
+    network: Generator
+
+
+class EvaluatorPart(NamedTuple):
+    vocabulary: HashedVocabulary
+    network: DecomposableAttention
+
+    def logits(
+        self, source: Tokens, target: Tokens, dropout_keys: tf.Tensor | None = None
+    ) -> tf.Tensor:
+        """The logit [batch] that each target paraphrases its source."""
+
+        def read(side: Tokens, name: str) -> Sentences:
+            keys = None if dropout_keys is None else random.fold(dropout_keys, name)
+            return self.network.read(self.vocabulary.encode(side.words), side.lengths, keys)
+
+        return self.network.match(read(source, "source"), read(target, "target"), dropout_keys)
+
+
+@dataclasses.dataclass
+class Model:
+    """A directory may hold either part alone."""
+
+    config: Config
+    generator: GeneratorPart | None = None
+    evaluator: EvaluatorPart | None = None
+
+    def require_generator(self) -> GeneratorPart:
+        if self.generator is None:
+            raise RbmError("this model has no generator; train one with the stage pretrain")
+        return self.generator
+
+    def require_evaluator(self) -> EvaluatorPart:
+        if self.evaluator is None:
+            raise RbmError("this model has no evaluator; train one with the stage fit_evaluator")
+        return self.evaluator
+
+    def network(self, part: Part) -> keras.layers.Layer:
+        held = self.require_generator() if part == "generator" else self.require_evaluator()
+        return held.network
+
+
+def new_generator(config: Config, vocabulary: Vocabulary) -> GeneratorPart:
+    network = PointerGenerator(config.generator, len(vocabulary), config.seed)
+    return GeneratorPart(vocabulary, network)
+
+
+def new_evaluator(config: Config, words: list[str], vector_size: int) -> EvaluatorPart:
+    vocabulary = HashedVocabulary(words, config.evaluator.unknown_buckets)
+    network = DecomposableAttention(config.evaluator, len(vocabulary), vector_size, config.seed)
+    return EvaluatorPart(vocabulary, network)
+
+
+def load_model(
+    directory: ModelDirectory, stage: str | None = None, config: Config | None = None
+) -> Model:
+    """The directory's current weights; with `stage`, the generator as that stage left it.
+
+    `config` takes the place of the directory's own, and must give the same shapes.
+    """
+    manifest = directory.read_manifest()
+    model = Model(config or directory.read_config())
+    if stage is not None:
+        stages = [name for name in manifest.stages if directory.weights("generator", name).exists()]
+        if stage not in stages:
+            raise RbmError(
+                f"{directory.path}: no generator from the stage {stage}"
+                f" (it has: {', '.join(stages) or 'none'})"
+            )
+    if name := stage or manifest.generator:
+        model.generator = new_generator(model.config, Vocabulary(directory.read_spellings()))
+        load_weights(directory, model, "generator", name)
+    if manifest.evaluator:
+        path = directory.weights("evaluator", manifest.evaluator)
+        arrays = load_arrays(path)
+        # Vectors from a file have that file's size, whatever the config says.
+        vectors = arrays.get("word_vectors/embeddings")
+        size = model.config.evaluator.vector_size if vectors is None else vectors.shape[-1]
+        model.evaluator = new_evaluator(model.config, directory.read_words("evaluator"), size)
+        assign(named_weights(model.evaluator.network), arrays, path)
+    return model
+
+
+def load_weights(directory: ModelDirectory, model: Model, part: Part, name: str) -> None:
+    path = directory.weights(part, name)
+    assign(named_weights(model.network(part)), load_arrays(path), path)
+
+
+def save_part(directory: ModelDirectory, model: Model, part: Part, name: str) -> None:
+    """Writes a part's vocabulary and weights. They count once the manifest names them."""
+    if part == "generator":
+        directory.write_spellings(model.require_generator().vocabulary.spellings)
+    else:
+        directory.write_words(part, model.require_evaluator().vocabulary.words)
+    save_arrays(directory.weights(part, name), named_weights(model.network(part)))

@@ -1,0 +1,138 @@
+"""The files of a model directory, which docs/model-directory.md lists. Imports no TensorFlow."""
+
+import contextlib
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Literal
+
+import filelock
+import numpy as np
+import pydantic
+
+from rbm_tf.config import Config
+from rbm_tf.errors import RbmError
+from rbm_tf.files import write_text
+from rbm_tf.presets import load_config, to_yaml
+from rbm_tf.storage.arrays import load_arrays, save_arrays
+from rbm_tf.storage.manifest import FORMAT, Manifest
+
+Part = Literal["generator", "evaluator"]
+
+
+class ModelDirectory:
+    """Paths, and the small files. `storage/model.py` reads and writes the networks."""
+
+    def __init__(self, path: str | os.PathLike[str]):
+        self.path = Path(path)
+        self.data = self.path / "data"
+        self._manifest = self.path / "model.json"
+        self._config = self.path / "config.yaml"
+        self._seen = self.path / "generator" / "seen.npz"
+
+    def exists(self) -> bool:
+        return self._manifest.is_file()
+
+    def weights(self, part: Part, name: str) -> Path:
+        return self.path / part / f"{name}.npz"
+
+    def checkpoints(self, stage: str) -> Path:
+        return self.path / "checkpoints" / stage
+
+    def tensorboard(self, stage: str) -> Path:
+        return self.path / "tensorboard" / stage
+
+    def read_manifest(self) -> Manifest:
+        if not self.exists():
+            cause = "it has no model.json" if self.path.exists() else "it does not exist"
+            raise RbmError(f"{self.path}: not a model directory: {cause}")
+        content = _read_json(self._manifest, dict)
+        version = content.get("format")
+        if isinstance(version, int) and version > FORMAT:
+            raise RbmError(
+                f"{self.path}: model format {version} is newer than this rbm_tf reads ({FORMAT});"
+                " upgrade rbm_tf"
+            )
+        try:
+            return Manifest.model_validate(content)
+        except pydantic.ValidationError as error:
+            problem = error.errors()[0]
+            key = ".".join(map(str, problem["loc"]))
+            raise RbmError(f"{self._manifest}: damaged: {key}: {problem['msg']}") from None
+
+    def write_manifest(self, manifest: Manifest) -> None:
+        write_text(self._manifest, manifest.model_dump_json(indent=2) + "\n")
+
+    def read_config(self) -> Config:
+        return load_config(self._config)
+
+    def write_config(self, config: Config) -> None:
+        write_text(self._config, to_yaml(config))
+
+    def read_words(self, part: Part) -> list[str]:
+        """The part's ordinary words, in the order of their ids."""
+        return _read_json(self._words(part), list)
+
+    def write_words(self, part: Part, words: list[str]) -> None:
+        _write_json(self._words(part), words)
+
+    def read_spellings(self) -> dict[str, str]:
+        """The generator's words, each with the way it is written in mid-sentence."""
+        special = _read_json(self._spellings(), dict)
+        return {word: special.get(word, word) for word in self.read_words("generator")}
+
+    def write_spellings(self, spellings: dict[str, str]) -> None:
+        self.write_words("generator", list(spellings))
+        _write_json(self._spellings(), {w: typed for w, typed in spellings.items() if w != typed})
+
+    def read_seen(self) -> np.ndarray:
+        """The fingerprints of the generator's training sentences."""
+        if not self._seen.exists():
+            return np.zeros(0, np.uint64)
+        return load_arrays(self._seen)["fingerprints"]
+
+    def add_seen(self, fingerprints: np.ndarray) -> None:
+        save_arrays(self._seen, {"fingerprints": np.union1d(self.read_seen(), fingerprints)})
+
+    @contextlib.contextmanager
+    def locked(self) -> Iterator[None]:
+        """Claims the directory for one trainer. The system frees the lock if that one dies."""
+        lock = filelock.FileLock(self.path / ".lock", timeout=0)
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            if not self.exists() and any(not p.name.startswith(".") for p in self.path.iterdir()):
+                raise RbmError(
+                    f"{self.path}: holds other files and no model; give a new or empty directory"
+                )
+            lock.acquire()
+        except filelock.Timeout:
+            raise RbmError(f"{self.path}: another process is training here") from None
+        except OSError as error:
+            raise RbmError(f"{self.path}: cannot train here: {error.strerror}") from error
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def _words(self, part: Part) -> Path:
+        return self.path / part / "vocabulary.json"
+
+    def _spellings(self) -> Path:
+        return self.path / "generator" / "spellings.json"
+
+
+def _read_json(path: Path, kind: type) -> Any:
+    try:
+        content = json.loads(path.read_bytes())
+    except OSError as error:
+        raise RbmError(f"{path}: cannot read: {error.strerror}") from error
+    except ValueError as error:
+        raise RbmError(f"{path}: damaged: {error}") from None
+    if not isinstance(content, kind):
+        raise RbmError(f"{path}: damaged: expected a JSON {kind.__name__}")
+    return content
+
+
+def _write_json(path: Path, content: object) -> None:
+    write_text(path, json.dumps(content, ensure_ascii=False, indent=0) + "\n")

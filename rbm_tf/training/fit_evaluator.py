@@ -1,0 +1,59 @@
+"""Trains the evaluator to tell paraphrases from other pairs (Equation 4)."""
+
+import statistics
+
+import tensorflow as tf
+
+from rbm_tf.data.batches import Batch
+from rbm_tf.data.splits import Splits
+from rbm_tf.metrics.classification import classification_scores
+from rbm_tf.rl.losses import matching_loss
+from rbm_tf.storage.model import Model
+from rbm_tf.training.examples import labelled
+from rbm_tf.training.stage import Metrics, Stage
+from rbm_tf.training.summaries import Summaries
+
+_SAMPLE_ROWS = 12
+
+
+class FitEvaluator(Stage):
+    name = "fit_evaluator"
+    part = "evaluator"
+    objective = "auc"
+
+    def __init__(self, model: Model, splits: Splits):
+        settings, max_length = model.config.fit_evaluator, model.config.evaluator.max_length
+        train = labelled(splits.train, settings.both_directions)
+        validation = labelled(splits.validation)
+        super().__init__(model, settings, train, validation, (max_length, max_length))
+        self._evaluator = model.require_evaluator()
+        share = statistics.fmean(pair.is_paraphrase for pair in train)
+        self._positive_share = share if settings.balance_classes else 0.5
+        self._judge = self.compile(self._judgements)
+
+    def update(self, batch: Batch, keys: tf.Tensor) -> Metrics:
+        with tf.GradientTape() as tape:
+            logits = self._evaluator.logits(batch.source, batch.target, keys)
+            loss = matching_loss(logits, batch.labels, self._positive_share)
+        is_right = (logits > 0) == (batch.labels > 0)
+        accuracy = 100 * tf.reduce_mean(tf.cast(is_right, tf.float32))
+        return {**self.optimizer.minimize(loss, tape), "accuracy": accuracy}
+
+    def validate(self) -> dict[str, float]:
+        judged = self.over_validation(self._judge)
+        loss = matching_loss(judged["logits"], judged["labels"], self._positive_share)
+        probabilities = tf.sigmoid(judged["logits"]).numpy()
+        scores = classification_scores(judged["labels"].astype(int), probabilities)
+        return {"loss": float(loss), **scores}
+
+    def illustrate(self, summaries: Summaries, step: int) -> None:
+        logits = self._judge(self.first_validation_pairs(_SAMPLE_ROWS))["logits"]
+        rows = [
+            (pair.source, pair.target, "yes" if pair.is_paraphrase else "no", f"{score:.2f}")
+            for pair, score in zip(self.validation.pairs, tf.sigmoid(logits).numpy(), strict=False)
+        ]
+        summaries.table("judgements", ("Source", "Target", "Paraphrase?", "Score"), rows, step)
+
+    def _judgements(self, batch: Batch) -> Metrics:
+        logits = self._evaluator.logits(batch.source, batch.target)
+        return {"logits": logits, "labels": batch.labels}

@@ -1,0 +1,186 @@
+"""Runs one stage to its end: steps, validation, early stopping, checkpoints and resuming."""
+
+import collections
+import logging
+import math
+import statistics
+import sys
+import time
+
+from tqdm import tqdm
+
+from rbm_tf.data.batches import Batch
+from rbm_tf.errors import RbmError
+from rbm_tf.presets import to_yaml
+from rbm_tf.storage.checkpoints import Checkpoints
+from rbm_tf.storage.manifest import Outcome, Progress, Validation
+from rbm_tf.storage.model import load_weights, save_part
+from rbm_tf.storage.model_directory import ModelDirectory
+from rbm_tf.training.optimizer import learning_rate
+from rbm_tf.training.signals import deferred_stop
+from rbm_tf.training.stage import Stage
+from rbm_tf.training.summaries import Summaries
+
+_STEPS_PER_SUMMARY = 10
+_HEADLINE_SCORES = ("reward", "loss", "bleu2", "self_bleu4", "balanced_accuracy", "auc")
+
+logger = logging.getLogger(__name__)
+
+
+def run_stage(stage: Stage, directory: ModelDirectory) -> None:
+    """Trains until the stage ends, and leaves its best weights in the model and the directory."""
+    with Summaries(directory.tensorboard(stage.name)) as summaries, deferred_stop() as signals:
+        _Loop(stage, directory, summaries).run(signals)
+
+
+class _Loop:
+    def __init__(self, stage: Stage, directory: ModelDirectory, summaries: Summaries):
+        self._stage = stage
+        self._settings = stage.settings
+        self._directory = directory
+        self._summaries = summaries
+        self._checkpoints = Checkpoints(
+            directory.checkpoints(stage.name), stage.optimizer.variables
+        )
+        self._progress = self._checkpoints.restore() or Progress(inputs=stage.inputs)
+        self._started = time.monotonic() - self._progress.seconds
+        self._recent: dict[str, list[float]] = collections.defaultdict(list)
+
+    def run(self, signals: list[int]) -> None:
+        stage, progress = self._stage, self._progress
+        self._begin()
+        batches = stage.train.for_training(stage.model.config.seed, progress.step)
+        with self._progress_bar() as bar:
+            while progress.outcome is None and not signals:
+                metrics = self._step(next(batches))
+                shown = stage.objective if stage.objective in metrics else "loss"
+                bar.set_postfix_str(f"{shown} {metrics[shown]:.3f}{self._budget()}", refresh=False)
+                bar.update()
+                progress.outcome = self._validate_if_due()
+                if (
+                    progress.outcome
+                    or signals
+                    or progress.step % self._settings.checkpoint_every == 0
+                ):
+                    self._save_checkpoint()
+        if progress.outcome is None:
+            self._save_checkpoint()
+            logger.info("%s: saved at step %d; run again to resume", stage.name, progress.step)
+            return
+        load_weights(self._directory, stage.model, stage.part, stage.name)
+        self._publish()
+        logger.info(
+            "%s: %s after %d steps and %s; kept the weights of step %d",
+            stage.name,
+            progress.outcome,
+            progress.step,
+            tqdm.format_interval(progress.seconds),
+            progress.best_step,
+        )
+
+    def _begin(self) -> None:
+        stage, progress = self._stage, self._progress
+        if progress.inputs != stage.inputs:
+            raise RbmError(
+                f"{self._directory.path}: {stage.name} began with {progress.inputs}, and cannot"
+                f" resume with {stage.inputs}; restore them, or train in a new directory"
+            )
+        if progress.validations:
+            logger.info("%s: resuming at step %d", stage.name, progress.step)
+            self._summaries.discard_from(progress.step + 1)
+            return
+        self._summaries.discard_from(0)
+        self._summaries.code("config", to_yaml(stage.model.config), 0)
+        # The starting point competes too, so a stage never leaves a model worse than it found it.
+        self._validate()
+        self._save_checkpoint()
+
+    def _step(self, batch: Batch) -> dict[str, float]:
+        stage, progress = self._stage, self._progress
+        started = time.monotonic()
+        rate = learning_rate(self._settings, progress.step, stage.total_steps)
+        stage.optimizer.set_learning_rate(rate)
+        metrics = {name: float(x) for name, x in stage.train_step(batch, progress.step).items()}
+        progress.step += 1
+        if not math.isfinite(metrics["loss"] + metrics["gradient_norm"]):
+            raise RbmError(
+                f"{stage.name}: the loss or its gradient is not finite at step {progress.step};"
+                f" the best weights so far are kept. Lower {stage.name}.learning_rate, and go on"
+                " from them with --init_from"
+            )
+        metrics["learning_rate"] = rate
+        metrics["examples_per_second"] = stage.train.batch_size / (time.monotonic() - started)
+        for name, value in metrics.items():
+            self._recent[name].append(value)
+        if progress.step % _STEPS_PER_SUMMARY == 0 or progress.step == stage.total_steps:
+            means = {name: statistics.fmean(values) for name, values in self._recent.items()}
+            self._summaries.scalars(f"{stage.name}_train", means, progress.step)
+            self._recent.clear()
+        return metrics
+
+    def _validate_if_due(self) -> Outcome | None:
+        """Returns the stage's outcome if it has ended."""
+        progress = self._progress
+        outcome: Outcome | None = None
+        if progress.step >= self._stage.total_steps:
+            outcome = "completed"
+        elif self._seconds_left() <= 0:
+            outcome = "out of time"
+        if outcome or progress.step % self._settings.validate_every == 0:
+            self._validate()
+        since_best = sum(past.step > progress.best_step for past in progress.validations)
+        if not outcome and since_best >= (self._settings.patience or math.inf):
+            return "stopped early"
+        return outcome
+
+    def _validate(self) -> None:
+        stage, progress = self._stage, self._progress
+        scores = stage.validate()
+        sign = 1 if stage.higher_is_better else -1
+        is_best = all(
+            sign * scores[stage.objective] > sign * past.scores[stage.objective]
+            for past in progress.validations
+        )
+        progress.validations.append(Validation(step=progress.step, scores=scores))
+        if is_best:
+            progress.best_step = progress.step
+            save_part(self._directory, stage.model, stage.part, stage.name)
+            self._publish()
+        self._summaries.scalars(f"{stage.name}_validation", scores, progress.step)
+        stage.illustrate(self._summaries, progress.step)
+        self._summaries.flush()
+        shown = ", ".join(f"{key} {scores[key]:#.4g}" for key in _HEADLINE_SCORES if key in scores)
+        logger.info("%s: step %d: validation %s", stage.name, progress.step, shown)
+
+    def _save_checkpoint(self) -> None:
+        self._progress.seconds = round(time.monotonic() - self._started, 1)
+        self._checkpoints.save(self._progress)
+
+    def _publish(self) -> None:
+        """Makes this stage's best weights the directory's current ones."""
+        manifest = self._directory.read_manifest()
+        manifest.stages[self._stage.name] = self._progress
+        setattr(manifest, self._stage.part, self._stage.name)
+        self._directory.write_manifest(manifest)
+
+    def _seconds_left(self) -> float:
+        return 60 * (self._settings.minutes or math.inf) - (time.monotonic() - self._started)
+
+    def _budget(self) -> str:
+        if self._settings.minutes is None:
+            return ""
+        return f", budget left {tqdm.format_interval(max(self._seconds_left(), 0))}"
+
+    def _progress_bar(self) -> tqdm:
+        return tqdm(
+            desc=self._stage.name,
+            total=self._stage.total_steps,
+            initial=self._progress.step,
+            unit="step",
+            dynamic_ncols=True,
+            smoothing=0.02,
+            # A log file gets a line now and then rather than ten a second.
+            mininterval=0.2 if sys.stderr.isatty() else 30,
+            maxinterval=60,
+            disable=not logger.isEnabledFor(logging.INFO) and not sys.stderr.isatty(),
+        )

@@ -1,0 +1,118 @@
+"""Fine-tunes the generator by policy gradient (Algorithm 1)."""
+
+import hashlib
+from collections.abc import Sequence
+
+import tensorflow as tf
+
+from rbm_tf.data.batches import Batch
+from rbm_tf.data.pairs import Pair
+from rbm_tf.data.splits import Splits
+from rbm_tf.models.generator import Encoded
+from rbm_tf.ops import random
+from rbm_tf.rl.losses import policy_gradient_loss
+from rbm_tf.rl.rescaling import rescale_rewards, rescale_values
+from rbm_tf.rl.rewards import Reward
+from rbm_tf.search.rollouts import Episodes, roll_out
+from rbm_tf.search.teacher_forcing import teacher_force
+from rbm_tf.storage.model import Model
+from rbm_tf.text.tokenizer import Tokens
+from rbm_tf.text.vocabulary import Sequences
+from rbm_tf.training.examples import paraphrases
+from rbm_tf.training.generator_stage import SAMPLE_ROWS, GeneratorStage, mean_over_words
+from rbm_tf.training.heatmaps import value_map
+from rbm_tf.training.stage import Metrics
+from rbm_tf.training.summaries import Summaries
+
+
+class Reinforce(GeneratorStage):
+    name = "reinforce"
+    objective = "reward"
+
+    def __init__(self, model: Model, splits: Splits, reward: Reward, sentences: Sequence[str] = ()):
+        """`sentences` are non-parallel: they have no reference, and so no ground-truth term."""
+        self._settings = model.config.reinforce
+        train = paraphrases(splits.train, self._settings.both_directions)
+        train += [Pair(sentence, "", 0) for sentence in sentences]
+        super().__init__(model, self._settings, train, paraphrases(splits.validation))
+        self._reward = reward
+        self.inputs = f"the reward {reward.name}"
+        if sentences:
+            digest = hashlib.sha256("\n".join(sentences).encode()).hexdigest()[:12]
+            self.inputs += f" and {len(sentences)} sentences with the hash {digest}"
+        self._sample = self.compile(self._sample_statistics)
+        self._explain = self.compile(
+            lambda batch: self._fixed_episodes(batch, self._settings.rollouts)
+        )
+
+    def update(self, batch: Batch, keys: tf.Tensor) -> Metrics:
+        """Lines 6 to 13 of Algorithm 1, for a batch of sentences."""
+        with tf.GradientTape() as tape:
+            # No dropout: the distribution that is differentiated is the one that was sampled.
+            encoded = self.encode(batch)
+            with tape.stop_recording():
+                episodes = self._roll_out(batch, encoded, keys, self._settings.rollouts)
+                values = self._rescaled_values(episodes)
+            sampled = teacher_force(self.generator, encoded, episodes.actions)
+            losses = {"policy_loss": policy_gradient_loss(sampled.log_probs, values)}
+            if self._settings.ground_truth_weight:
+                _, reference = self.force_references(batch, encoded)
+                reward = self._settings.ground_truth_weight * batch.labels[:, None]
+                losses["ground_truth_loss"] = policy_gradient_loss(reference.log_probs, reward)
+            loss = tf.add_n(list(losses.values()))
+        statistics = self._statistics(batch.source, episodes)
+        return {
+            **self.optimizer.minimize(loss, tape),
+            **losses,
+            **{name: tf.reduce_mean(value) for name, value in statistics.items()},
+            "entropy": -mean_over_words(sampled.log_probs, episodes.actions),
+            "copy_switch": mean_over_words(tf.sigmoid(-sampled.switch), episodes.actions),
+        }
+
+    def validate(self) -> dict[str, float]:
+        """Adds Equation 2, the mean reward of samples, drawn with the same numbers every time."""
+        statistics = self.over_validation(self._sample)
+        means = {name: float(values.mean()) for name, values in statistics.items()}
+        return {**means, **super().validate()}
+
+    def illustrate(self, summaries: Summaries, step: int) -> None:
+        super().illustrate(summaries, step)
+        batch = self.first_validation_pairs(SAMPLE_ROWS)
+        episodes = self._explain(batch)
+        sentences = self.words_of(episodes.actions, batch.source)
+        values = [
+            q[: len(words)] for q, words in zip(episodes.values.numpy(), sentences, strict=True)
+        ]
+        summaries.images("q_values", [value_map(sentences, values)], step)
+
+    def _roll_out(self, batch: Batch, encoded: Encoded, keys: tf.Tensor, rollouts: int) -> Episodes:
+        score = self._reward.prepare(batch.source)
+        return roll_out(self.generator, encoded, score, keys, rollouts, self.max_length)
+
+    def _rescaled_values(self, episodes: Episodes) -> tf.Tensor:
+        if not self._settings.rescale:
+            return episodes.values
+        rewards = rescale_rewards(episodes.rewards, self._settings.delta1)
+        return rescale_values(
+            episodes.values, episodes.actions.mask, rewards, self._settings.delta2
+        )
+
+    def _fixed_episodes(self, batch: Batch, rollouts: int) -> Episodes:
+        keys = random.fold(random.fold(self.model.config.seed, "validation"), batch.rows)
+        return self._roll_out(batch, self.encode(batch), keys, rollouts)
+
+    def _sample_statistics(self, batch: Batch) -> Metrics:
+        return self._statistics(batch.source, self._fixed_episodes(batch, rollouts=0))
+
+    def _statistics(self, source: Tokens, episodes: Episodes) -> Metrics:
+        """[batch] figures for each sampled sentence."""
+        copy = self.vocabulary.encode_target(source, source, self.max_length)
+        is_copy = tf.reduce_all(self._padded(episodes.actions) == self._padded(copy), axis=1)
+        return {
+            "reward": episodes.rewards,
+            "sample_length": tf.cast(episodes.actions.word_counts, tf.float32),
+            "sample_copy_rate": 100 * tf.cast(is_copy, tf.float32),
+        }
+
+    def _padded(self, sequences: Sequences) -> tf.Tensor:
+        return tf.pad(sequences.ids, [[0, 0], [0, self.max_length - tf.shape(sequences.ids)[1]]])

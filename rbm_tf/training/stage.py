@@ -1,0 +1,86 @@
+"""What the training loop needs from a stage."""
+
+import abc
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+import tensorflow as tf
+
+from rbm_tf.config import StageConfig, StageName
+from rbm_tf.data.batches import Batch, Batches
+from rbm_tf.data.pairs import Pair
+from rbm_tf.ops import random
+from rbm_tf.storage.model import Model
+from rbm_tf.storage.model_directory import Part
+from rbm_tf.training.optimizer import Optimizer
+from rbm_tf.training.summaries import Summaries
+
+Metrics = dict[str, tf.Tensor]
+
+
+class Stage(abc.ABC):
+    """One objective for one network."""
+
+    name: ClassVar[StageName]
+    part: ClassVar[Part]
+    objective: ClassVar[str]  # the validation score that picks the best weights
+    higher_is_better: ClassVar[bool] = True
+
+    inputs = ""  # names whatever else the stage depends on, besides the splits and its settings
+
+    def __init__(
+        self,
+        model: Model,
+        settings: StageConfig,
+        train: Sequence[Pair],
+        validation: Sequence[Pair],
+        max_lengths: tuple[int, int],
+    ):
+        self.model = model
+        self.settings = settings
+        self.train = Batches(train, settings.batch_size, max_lengths)
+        self.validation = Batches(
+            _subset(validation, settings.validation_examples), settings.batch_size, max_lengths
+        )
+        self.total_steps = settings.steps or math.ceil(settings.epochs * self.train.steps_per_epoch)
+        self.optimizer = Optimizer(model.network(self.part), settings)
+        self._validation_batches = list(self.validation.for_validation())
+        self._batch_spec = self.validation.for_validation().element_spec
+        self.train_step = self.compile(self._keyed_step, tf.TensorSpec([], tf.int64))
+
+    @abc.abstractmethod
+    def update(self, batch: Batch, keys: tf.Tensor) -> Metrics:
+        """Takes one step. `keys` [batch] are its only source of randomness."""
+
+    @abc.abstractmethod
+    def validate(self) -> dict[str, float]:
+        """Scores on the validation pairs, the objective among them."""
+
+    @abc.abstractmethod
+    def illustrate(self, summaries: Summaries, step: int) -> None:
+        """Shows what the network now does with a few validation pairs."""
+
+    def compile(self, function: Callable[..., Any], *other_inputs: tf.TensorSpec) -> Any:
+        """`function(batch, ...)` as a graph that is traced once, whatever the batch's shape."""
+        return tf.function(function, [self._batch_spec, *other_inputs], autograph=False)
+
+    def over_validation(self, function: Callable[[Batch], Metrics]) -> dict[str, np.ndarray]:
+        """Joins the [batch] results of `function` over all validation pairs."""
+        results = [function(batch) for batch in self._validation_batches]
+        return {name: np.concatenate([result[name] for result in results]) for name in results[0]}
+
+    def first_validation_pairs(self, count: int) -> Batch:
+        return self.validation.take(
+            tf.range(min(count, len(self.validation.pairs)), dtype=tf.int64)
+        )
+
+    def _keyed_step(self, batch: Batch, step: tf.Tensor) -> Metrics:
+        key = random.fold(random.fold(self.model.config.seed, self.name), step)
+        return self.update(batch, random.split(key, tf.size(batch.labels)))
+
+
+def _subset(pairs: Sequence[Pair], limit: int) -> list[Pair]:
+    """At most `limit` pairs, drawn at random in case the file is sorted, but always the same."""
+    return [pairs[index] for index in np.random.default_rng(0).permutation(len(pairs))[:limit]]
