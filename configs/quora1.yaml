@@ -8,6 +8,7 @@ evaluator:
   vectors_from: sentence-transformers/all-MiniLM-L6-v2
 pretrain:
   epochs: 4
+  validate_every: 781
 # Scores are for the raw best hypothesis, as in the paper.
 decode:
   skip_copies: false
