@@ -14,7 +14,7 @@ UNLABELLED = -1
 class Links(NamedTuple):
     """Some of a list's pairs. Sentences with the same `sentence_key` have the same number."""
 
-    index: np.ndarray  # [pairs], each pair's place in the list
+    place: np.ndarray  # [pairs], each pair's place in the list
     ends: np.ndarray  # [pairs, 2], the numbers of its source and target
     label: np.ndarray  # [pairs], 1, 0 or UNLABELLED
     sentences: int  # The numbers are below this.
@@ -26,7 +26,7 @@ class Links(NamedTuple):
 
     def take(self, rows: np.ndarray) -> "Links":
         """The pairs that a mask or an array of positions picks."""
-        return Links(self.index[rows], self.ends[rows], self.label[rows], self.sentences)
+        return Links(self.place[rows], self.ends[rows], self.label[rows], self.sentences)
 
 
 def link(pairs: Sequence[Pair]) -> Links:
@@ -51,7 +51,7 @@ def drop_redundant(links: Links, held_out: np.ndarray) -> tuple[Links, dict[str,
     key = links.ends.min(axis=1) * links.sentences + links.ends.max(axis=1)
     disputed = np.isin(key, np.intersect1d(key[links.label == 0], key[links.label == 1]))
     links, key = links.take(~disputed), key[~disputed]
-    preferred = np.lexsort((links.label == UNLABELLED, ~held_out[links.index]))
+    preferred = np.lexsort((links.label == UNLABELLED, ~held_out[links.place]))
     _, first = np.unique(key[preferred], return_index=True)
     return links.take(np.sort(preferred[first])), {
         "with the same sentence on both sides": int(same.sum()),

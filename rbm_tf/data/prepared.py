@@ -86,7 +86,7 @@ def _split(pairs: Sequence[Pair], config: Config, inputs: list[Input]) -> tuple[
         held_out[-inputs[-1].pairs :] = True
     links, redundant = drop_redundant(link(pairs), held_out)
     parts, left_out = divide(links, held_out, config.data, config.seed)
-    splits = Splits(*([pairs[index] for index in part.index] for part in parts))
+    splits = Splits(*([pairs[index] for index in part.place] for part in parts))
     return splits, Report(config, inputs, redundant | left_out, count(parts))
 
 

@@ -41,7 +41,8 @@ class Report:
 
     def __str__(self) -> str:
         lines = [
-            f"Read {pairs:,} pairs from {name}" + (f"; {skipped}" if skipped else "")
+            f"Read {pairs:,} pair{'s' * (pairs != 1)} from {name}"
+            + (f"; {skipped}" if skipped else "")
             for name, pairs, skipped in self.inputs
         ]
         lines += [f"Dropped {count:,} {reason}" for reason, count in self.dropped.items() if count]

@@ -30,10 +30,10 @@ def divide(
     """
     # NumPy freezes RandomState's stream, so a seed gives the same split in every version.
     random = np.random.RandomState(seed)
-    links = links.take(random.permutation(len(links.index)))
+    links = links.take(random.permutation(len(links.place)))
     positive = links.positive
     if data.split == "file":
-        part = _by_file(positive, held_out[links.index], data)
+        part = _by_file(positive, held_out[links.place], data)
     elif data.split == "group":
         part = assign_groups(links, held_out_sizes(int(positive.sum()), data), random)
     else:

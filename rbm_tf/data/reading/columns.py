@@ -9,6 +9,8 @@ from rbm_tf.errors import RbmError
 
 # How many rows of titles and export details may stand above a header.
 _MAX_TITLE_ROWS = 30
+# Which of the two such a column is shows only in what it holds.
+_SIDE_OR_LABEL = ("target", "paraphrase", "output")
 
 
 class Layout(NamedTuple):
@@ -63,6 +65,8 @@ def find_layout(
 def _unnamed_header(sample: list[Row], options: ReadOptions) -> int | None:
     """The first full row, if the user said that there is a header or if it looks like one."""
     width = max(len(row.cells) for row in sample)
+    if [cell for cell in sample[0].cells if cell][:3] in (["0", "1"], ["0", "1", "2"]):
+        return 0  # What pandas calls columns that have no names.
     # Judged by the later rows, which no title or header is among.
     later = sample[len(sample) // 2 :]
     used = [i for i in range(width) if 2 * len(contents.column(later, i)) > len(later)]
@@ -102,11 +106,12 @@ class _Columns:
                 side if len(side) == 1 else list(filter(self._holds_sentences, side))
                 for side in named
             )
-            # `target` and `paraphrase` are also names for a label.
             targets = [i for i in targets if not self._holds_labels(i)]
             if len(sources) == len(targets) == 1:
                 return sources[0], targets[0]
         prose = list(filter(self._holds_sentences, range(len(self._titles))))
+        if len(self._titles) == 2 and all(map(self._holds_words, (0, 1))):
+            return 0, 1
         if len(prose) != 2:
             count = "more than two columns" if len(prose) > 2 else "no two columns"
             self._fail(f"{count} hold sentences")
@@ -116,12 +121,14 @@ class _Columns:
         others = [index for index in range(len(self._titles)) if index not in (source, target)]
         named = [index for index in others if names.names_a_label(self._titles[index])]
         alike = list(filter(self._holds_labels, others))
+        named = named or [i for i in alike if names.plain(self._titles[i]) in _SIDE_OR_LABEL]
         if len(named) > 1:
             named = [index for index in named if index in alike] or named
         if len(named) == 1:
             return named[0]
         # Under a name that we do not know, yes and no may answer any question ("checked?").
-        if len(alike) == 1 and not named and (self._options.labels or not self._has_titles):
+        is_nameless = all(title.isdecimal() for title in self._titles if title)
+        if len(alike) == 1 and not named and (self._options.labels or is_nameless):
             return alike[0]
         doubtful = named or [i for i in others if self._may_be_label(i)]
         if doubtful:
@@ -130,15 +137,20 @@ class _Columns:
 
     def _may_be_label(self, index: int) -> bool:
         title, cells = self._titles[index], self._cells[index]
-        if names.plain(title) in ("id", "index", "idx"):
+        is_pandas_index = self._has_titles and index == 0 and not title
+        if names.names_an_id(title) or is_pandas_index:
             return False
-        if self._holds_labels(index) or names.names_a_rating(title):
+        if names.names_a_rating(title) or contents.holds_some_labels(cells, self._options):
             return True
-        return not self._has_titles and contents.holds_ratings(cells)
+        return not self._has_titles and contents.holds_grades(cells)
 
     def _holds_sentences(self, index: int) -> bool:
         is_category = names.names_a_category(self._titles[index])
         return not is_category and contents.holds_sentences(self._cells[index], self._options)
+
+    def _holds_words(self, index: int) -> bool:
+        is_category = names.names_a_category(self._titles[index]) or self._holds_labels(index)
+        return not is_category and contents.holds_words(self._cells[index])
 
     def _holds_labels(self, index: int) -> bool:
         return contents.holds_labels(self._cells[index], self._options)

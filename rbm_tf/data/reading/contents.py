@@ -5,11 +5,13 @@ import statistics
 from collections.abc import Callable
 
 from rbm_tf.data.reading.labels import Verdict, as_number, judge
+from rbm_tf.data.reading.names import could_name_a_side, names_a_category
 from rbm_tf.data.reading.options import ReadOptions
 from rbm_tf.data.reading.table import NotText, Row
 
 # A word and then another, or a run of a script that is written without spaces.
 _PROSE = re.compile(r"[^\W\d_]\W{0,3}\s+\W{0,3}\w|\d\s+[^\W\d_]{3}|[\u0e00-\u0eff\u3040-\u9fff]{3}")
+_WORDS = re.compile(r"(?=.*[^\W\d])[^_/]+")
 
 
 def column(rows: list[Row], index: int) -> list[str]:
@@ -26,6 +28,19 @@ def holds_labels(cells: list[str], options: ReadOptions) -> bool:
     return decided > 0 and verdicts.count(Verdict.UNKNOWN) <= len(cells) // 5
 
 
+def holds_some_labels(cells: list[str], options: ReadOptions) -> bool:
+    """Whether the cells take few values, of which some say yes or no."""
+    is_few = len(set(cells)) <= 5 and not holds_ids(cells)
+    decided = (holds_labels([cell], options) for cell in set(cells))
+    return holds_labels(cells, options) or (is_few and any(decided))
+
+
+def holds_words(cells: list[str]) -> bool:
+    """Whether the cells are text that varies, however short, and no codes or addresses."""
+    text = _share(cells, lambda cell: bool(_WORDS.fullmatch(cell)))
+    return text >= 0.8 and len(set(cells)) > len(cells) // 2
+
+
 def holds_sentences(cells: list[str], options: ReadOptions) -> bool:
     """Whether at least half the cells are several words."""
     prose = _share(cells, lambda cell: not isinstance(cell, NotText) and bool(_PROSE.search(cell)))
@@ -33,19 +48,27 @@ def holds_sentences(cells: list[str], options: ReadOptions) -> bool:
 
 
 def holds_ids(cells: list[str]) -> bool:
-    """Whether the cells are whole numbers that mostly differ."""
-    return _share(cells, str.isdigit) > 0.9 and len(set(cells)) > max(2, len(cells) // 2)
+    """Whether the cells are whole numbers that count up, or many that mostly differ."""
+    numbers = [float(cell) for cell in cells if cell.strip().isdecimal()]
+    if len(numbers) < max(3, 0.9 * len(cells)):
+        return False
+    return numbers == sorted(set(numbers)) or len(set(numbers)) > max(6, len(cells) // 2)
 
 
-def holds_ratings(cells: list[str]) -> bool:
-    """Whether the cells are small numbers, as on a scale of similarity."""
+def holds_grades(cells: list[str]) -> bool:
+    """Whether the cells are a few words again and again, or numbers on a scale of similarity."""
+    distinct = len(set(cells))
+    if holds_ids(cells) and distinct == len(cells):
+        return False
     numbers = [number for number in map(as_number, cells) if number is not None]
-    is_count = holds_ids(cells) and len(set(cells)) == len(cells)
-    return len(numbers) > max(2, 0.9 * len(cells)) and max(map(abs, numbers)) <= 10 and not is_count
+    is_scale = len(numbers) > max(2, 0.9 * len(cells)) and max(map(abs, numbers)) <= 10
+    return is_scale or 2 <= distinct <= min(5, len(cells) // 2)
 
 
 def heads_the_rest(first: Row, rest: list[Row], sides: list[int], options: ReadOptions) -> bool:
     """Whether `first` is a header of names that we do not know, judging by how it stands out."""
+    if any(names_a_category(cell) and not holds_labels([cell], options) for cell in first.cells):
+        return True
     for index, cell in enumerate(first.cells):
         below = column(rest, index)
         if index in sides or not cell.strip():
@@ -59,7 +82,12 @@ def heads_the_rest(first: Row, rest: list[Row], sides: list[int], options: ReadO
 
 def _is_title(cell: str, below: list[str]) -> bool:
     words = len(cell.split())
-    if not below or words > 3 or len(cell) > 30 or not cell.strip()[-1:].isalnum():
+    if (
+        not below
+        or not could_name_a_side(cell)
+        or len(cell) > 30
+        or not cell.strip()[-1:].isalnum()
+    ):
         return False
     punctuated = _share(below, lambda sentence: not sentence.strip()[-1].isalnum()) >= 0.8
     return punctuated or statistics.median(len(sentence.split()) for sentence in below) > 2 * words

@@ -76,10 +76,11 @@ def _find_shape(
 
 
 def _usual_width(rows: list[Row]) -> tuple[int, float]:
-    """The commonest width above one, and the share of rows that have it."""
+    """The commonest width above one, and the share of rows that have it, titles aside."""
     widths = collections.Counter(len(row.cells) for row in rows if len(row.cells) > 1)
-    width, count = widths.most_common(1)[0] if widths else (1, 0)
-    return width, count / max(len(rows), 1)
+    width, count = max(widths.items(), key=lambda item: item[::-1], default=(1, 0))
+    titles = next((index for index, row in enumerate(rows) if len(row.cells) == width), 0)
+    return width, count / max(len(rows) - min(titles, count - 1), 1)
 
 
 def _is_punctuation(name: str, delimiter: str, sample: list[str]) -> bool:

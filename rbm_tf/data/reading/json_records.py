@@ -36,7 +36,7 @@ def read_json(name: str, pieces: Iterator[str]) -> Table:
 
 
 def _records(name: str, pieces: Iterator[str]) -> Records:
-    start, pieces = look_ahead("\n" if _WRAPPING.match(piece) else piece for piece in pieces)
+    start, pieces = look_ahead(_without_wrapping(pieces))
     filled = [piece for piece in start if piece.strip()]
     if not filled or (len(filled) > 1 and _is_json(filled[0])):
         for number, line in enumerate(whole_lines(name, pieces), 1):
@@ -44,6 +44,13 @@ def _records(name: str, pieces: Iterator[str]) -> Records:
                 yield number, _parse(name, line, number)
     else:
         yield from zip(itertools.count(1), _unwrap(_parse(name, "".join(pieces), 1)))
+
+
+def _without_wrapping(pieces: Iterator[str]) -> Iterator[str]:
+    starts_line = True
+    for piece in pieces:
+        yield "\n" if starts_line and _WRAPPING.match(piece) else piece
+        starts_line = piece.endswith("\n")
 
 
 def _unwrap(document: Any) -> Iterable[Any]:

@@ -18,6 +18,7 @@ _NOUNS = (
 _LABELS = {
     *("label", "labels", "goldlabel", "class", "quality", "duplicate", "match", "same", "similar"),
     *("isduplicate", "isparaphrase", "ismatch", "issame", "issimilar"),
+    *("verdict", "judgement", "judgment", "annotation"),
 }
 _RATINGS = {"score", "similarity", "similarityscore", "relatedness", "relatednessscore", "rating"}
 _CATEGORIES = {"category", "intent", "topic"}
@@ -61,6 +62,17 @@ def side_columns(names: list[str]) -> tuple[list[int], list[int]] | None:
 def names_a_label(name: str) -> bool:
     """Whether a column so named says which pairs are paraphrases."""
     return plain(name) in _LABELS
+
+
+def names_an_id(name: str) -> bool:
+    """Whether a column so named numbers the rows or the sentences."""
+    return bool(re.search(r"(?:\b|_|^q)(?:id|idx|index|row)\d?$|^unnamed", name, re.IGNORECASE))
+
+
+def could_name_a_side(name: str) -> bool:
+    """Whether an unknown name is one word, or a few with a noun such as "question" among them."""
+    words = name.casefold().split()
+    return len(words) == 1 or (len(words) <= 3 and not set(words).isdisjoint(_NOUNS))
 
 
 def names_a_rating(name: str) -> bool:

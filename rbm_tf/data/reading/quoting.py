@@ -42,7 +42,8 @@ def guess_quoting(lines: Iterable[str], delimiter: str) -> bool | None:
         for match in cell_pattern.finditer(line):
             if match["quoted"] is not None:
                 lead += 1
-            elif match["bare"].count('"') > 1:  # A lone one may belong to a cell of many lines.
+            elif match["bare"].replace('""', "").count('"') > 1:
+                # Doubled quotes and a lone one may belong to a quoted cell of many lines.
                 lead -= 1
     return None if lead == 0 else lead > 0
 
@@ -96,6 +97,11 @@ class _Splitter:
         cells, ending = self._parse(line)
         if ending is _Ending.OPEN and (longer := self._row_of_many_lines(line, number)):
             return longer
+        if dialect.quoting is None and '\\"' in line and self._has_bare_quote(line):
+            # Spark and MySQL put a backslash before a quote instead of doubling it.
+            doubled = line.replace('\\"', '""')
+            if not self._has_bare_quote(doubled):
+                return self._parse(doubled)[0], 0
         if dialect.quoting is None and len(literal) == dialect.width:
             quotes_are_text = dialect.seems_quoted is False and '""' not in line
             if quotes_are_text or len(cells) != dialect.width:
@@ -116,6 +122,9 @@ class _Splitter:
             if not match["end"]:
                 break
         return cells, ending
+
+    def _has_bare_quote(self, line: str) -> bool:
+        return any('"' in (match["bare"] or "") for match in self._cell.finditer(line))
 
     def _row_of_many_lines(self, first: str, number: int) -> tuple[list[str], int] | None:
         lines = [first]
@@ -142,8 +151,8 @@ class _Splitter:
             return dialect.delimiter == "\t"
         if widths != {dialect.width}:
             return False
-        if dialect.delimiter == "\t" or dialect.seems_quoted is False:
-            return True
+        if dialect.delimiter == "\t":
+            return True  # A sentence hardly holds a line break and just the right tabs.
         if dialect.width == 2 and dialect.seems_quoted:
             return False  # One comma after the line break is ordinary prose.
         raise RbmError(
