@@ -63,6 +63,11 @@ def test_refuses_to_overwrite_its_input(tmp_path, monkeypatch, name):
     assert (tmp_path / "train.tsv").read_text() == ROWS
 
 
+def test_both_paths_are_needed():
+    with pytest.raises(RbmError, match="needs --input=FILE and --output_dir=DIR"):
+        run("--input=a.csv")
+
+
 def test_reader_flags():
     assert reader_flags.read_options(parse(reader_flags)) == ReadOptions()
     given = "--columns=a,2 --labels=4,5:-1 --encoding=gbk --delimiter=tab --noheader --quoting"

@@ -301,6 +301,8 @@ def test_whatever_a_csv_writer_wrote_is_read_back(
     path = tmp_path_factory.getbasetemp() / "written.csv"
     path.write_bytes(table([HEADER, *pairs], delimiter=delimiter, quoting=quoting).encode(encoding))
     assert read_pairs(path, ReadOptions(quoting=True)) == pairs
+    if delimiter == "\t" and any("\t" in text and "\n" in text for p in pairs for text in p[:2]):
+        return  # Such a cell can look just like two whole rows with a stray quote each.
     try:
         assert read_pairs(path) == pairs
     except RbmError as error:

@@ -151,9 +151,9 @@ class _Splitter:
             return dialect.delimiter == "\t"
         if widths != {dialect.width}:
             return False
-        if dialect.delimiter == "\t":
+        if dialect.delimiter == "\t" and not dialect.seems_quoted:
             return True  # A sentence hardly holds a line break and just the right tabs.
-        if dialect.width == 2 and dialect.seems_quoted:
+        if dialect.width == 2 and dialect.seems_quoted and dialect.delimiter != "\t":
             return False  # One comma after the line break is ordinary prose.
         raise RbmError(
             f"{self._name}: row {number}: a quote opens here and closes on a later row; pass "
