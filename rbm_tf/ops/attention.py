@@ -2,6 +2,7 @@
 
 import tensorflow as tf
 
+from rbm_tf.ops import backend, library
 from rbm_tf.ops.log_space import LOG_ZERO
 
 
@@ -26,9 +27,22 @@ def additive_attention(
     Returns:
         log α [rows, width], about LOG_ZERO on padding, and the context [rows, value size].
     """
+    if backend.current() == "native":
+        if sentences is None:
+            sentences = tf.range(tf.shape(keys)[0])
+        log_attention, context = library.load().rbm_additive_attention(
+            query, keys, values, weight, lengths, sentences
+        )
+        return log_attention, context
     if sentences is not None:
         keys, values, lengths = (tf.gather(part, sentences) for part in (keys, values, lengths))
     energies = tf.tensordot(tf.tanh(keys + query[:, None, :]), weight, axes=1)
     mask = tf.sequence_mask(lengths, tf.shape(keys)[1])
     log_attention = tf.nn.log_softmax(tf.where(mask, energies, LOG_ZERO))
     return log_attention, tf.matmul(tf.exp(log_attention)[:, None, :], values)[:, 0]
+
+
+@tf.RegisterGradient("RbmAdditiveAttention")
+def _native_gradient(op: tf.Operation, *upstream: tf.Tensor) -> list[tf.Tensor | None]:
+    gradients = library.load().rbm_additive_attention_grad(*op.inputs, op.outputs[0], *upstream)
+    return [*gradients, None, None]

@@ -2,6 +2,7 @@
 
 import tensorflow as tf
 
+from rbm_tf.ops import backend, library
 from rbm_tf.ops.log_space import LOG_ZERO, masked_logsumexp, mix
 
 
@@ -19,6 +20,8 @@ def copy_scatter(
     Returns:
         [rows, vocabulary + width], about LOG_ZERO or less for an id that cannot be written.
     """
+    if backend.current() == "native":
+        return library.load().rbm_copy_scatter(logits, switch, log_attention, source_ids)
     rows, width = tf.unstack(tf.shape(source_ids), 2)
     generated = tf.pad(tf.nn.log_softmax(logits), [[0, 0], [0, width]], constant_values=LOG_ZERO)
     same_word = source_ids[:, :, None] == source_ids[:, None, :]
@@ -30,3 +33,8 @@ def copy_scatter(
     indices = tf.stack([tf.broadcast_to(tf.range(rows)[:, None], [rows, width]), source_ids], 2)
     not_in_source = generated + tf.math.log_sigmoid(switch)[:, None]
     return tf.tensor_scatter_nd_update(not_in_source, indices, mixed)
+
+
+@tf.RegisterGradient("RbmCopyScatter")
+def _native_gradient(op: tf.Operation, upstream: tf.Tensor) -> list[tf.Tensor | None]:
+    return [*library.load().rbm_copy_scatter_grad(*op.inputs, op.outputs[0], upstream), None]

@@ -2,6 +2,8 @@
 
 import tensorflow as tf
 
+from rbm_tf.ops import backend, library
+
 
 def sample_categorical(logits: tf.Tensor, rows: tf.Tensor, uniforms: tf.Tensor) -> tf.Tensor:
     """One class [draws] from softmax(logits[rows[d]]) for each d. Draws may share a row.
@@ -11,6 +13,8 @@ def sample_categorical(logits: tf.Tensor, rows: tf.Tensor, uniforms: tf.Tensor) 
         rows: [draws] indices into `logits`.
         uniforms: [draws] in [0, 1).
     """
+    if backend.current() == "native":
+        return library.load().rbm_sample_categorical(logits, rows, uniforms)
     classes = tf.shape(logits)[1]
     cumulative = tf.reshape(tf.cumsum(tf.nn.softmax(logits), axis=1), [-1])
     first = rows * classes
@@ -49,6 +53,10 @@ def sample_mixture(
         logit_rows: [draws] indices into `logits`, or -1 for a draw that copies.
         uniforms: [draws] in [0, 1).
     """
+    if backend.current() == "native":
+        return library.load().rbm_sample_mixture(
+            logits, log_attention, source_ids, rows, logit_rows, uniforms
+        )
     positions = sample_categorical(log_attention, rows, uniforms)
     copied = tf.gather_nd(source_ids, tf.stack([rows, positions], axis=1))
     generating = tf.where(logit_rows >= 0)

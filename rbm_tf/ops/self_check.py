@@ -1,0 +1,73 @@
+"""Compares each native op with its reference on a tiny input, before a run relies on it."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+from rbm_tf.errors import RbmError
+from rbm_tf.ops import backend, library
+from rbm_tf.ops.attention import additive_attention
+from rbm_tf.ops.copy_scatter import copy_scatter
+from rbm_tf.ops.log_space import is_possible
+from rbm_tf.ops.lstm import lstm_gates
+from rbm_tf.ops.mixture_sampling import sample_categorical, sample_mixture
+from rbm_tf.ops.mixture_top_k import mixture_top_k
+
+_DIFFERENTIABLE = (additive_attention, lstm_gates, copy_scatter)
+
+
+def check_native() -> None:
+    """Raises RbmError unless the library loads and agrees with the reference, gradients too."""
+    library.load()
+    with tf.init_scope():
+        for op, inputs in _cases().items():
+            expected = _results("reference", op, inputs)
+            try:
+                actual = _results("native", op, inputs)
+            except (AttributeError, TypeError, ValueError, tf.errors.OpError) as error:
+                # A library left from older sources may lack an op, or take other arguments.
+                cause = " ".join(str(error).split())
+                raise RbmError(f"the native {op.__name__} fails ({cause}).") from error
+            if not all(map(_agree, actual, expected)):
+                raise RbmError(f"the native {op.__name__} disagrees with the reference.")
+
+
+def _cases() -> dict[Callable[..., Any], tuple[tf.Tensor, ...]]:
+    """Sizes of 11 reach both the vector loops and their remainders."""
+    logits, log_attention = _waves(2, 11), tf.nn.log_softmax(_waves(2, 3))
+    source_ids = tf.constant([[4, 11, 4], [12, 0, 7]])
+    mixture = logits, _waves(2), log_attention, source_ids
+    memory = _waves(2, 3, 11), -_waves(2, 3, 11), _waves(11), tf.constant([3, 2])
+    rows, uniforms = tf.constant([1, 0, 1]), tf.constant([0.1, 0.5, 0.9])
+    logit_rows = tf.constant([1, -1, 1])
+    return {
+        additive_attention: (_waves(3, 11), *memory, rows),
+        lstm_gates: (_waves(2, 44), _waves(2, 11)),
+        copy_scatter: mixture,
+        mixture_top_k: (*mixture, tf.constant(3)),
+        sample_categorical: (logits, rows, uniforms),
+        sample_mixture: (logits, log_attention, source_ids, rows, logit_rows, uniforms),
+    }
+
+
+def _waves(*shape: int) -> tf.Tensor:
+    return tf.constant(np.sin(1 + np.arange(np.prod(shape))).reshape(shape), tf.float32)
+
+
+def _results(
+    name: backend.Backend, op: Callable[..., Any], inputs: tuple[tf.Tensor, ...]
+) -> list[tf.Tensor]:
+    floats = [tensor for tensor in inputs if tensor.dtype.is_floating]
+    with backend.use(name), tf.GradientTape() as tape:
+        tape.watch(floats)
+        outputs = tf.nest.flatten(op(*inputs))
+    if op not in _DIFFERENTIABLE:
+        return outputs
+    upstream = [tf.where(is_possible(output), _waves(*output.shape), 0.0) for output in outputs]
+    return outputs + [tf.convert_to_tensor(g) for g in tape.gradient(outputs, floats, upstream)]
+
+
+def _agree(actual: tf.Tensor, expected: tf.Tensor) -> bool:
+    return actual.shape == expected.shape and np.allclose(actual, expected, rtol=1e-3, atol=1e-3)
