@@ -1,6 +1,7 @@
 """Compares each native op with its reference on a tiny input, before a run relies on it."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -21,17 +22,22 @@ _DIFFERENTIABLE = (additive_attention, lstm_gates, copy_scatter)
 def check_native() -> None:
     """Raises RbmError unless the library loads and agrees with the reference, gradients too."""
     library.load()
-    with tf.init_scope():
-        for op, inputs in _cases().items():
-            expected = _results("reference", op, inputs)
-            try:
-                actual = _results("native", op, inputs)
-            except (AttributeError, TypeError, ValueError, tf.errors.OpError) as error:
-                # A library left from older sources may lack an op, or take other arguments.
-                cause = " ".join(str(error).split())
-                raise RbmError(f"the native {op.__name__} fails ({cause}).") from error
-            if not all(map(_agree, actual, expected)):
-                raise RbmError(f"the native {op.__name__} disagrees with the reference.")
+    # A new thread runs eagerly and records gradients, whatever this one is in the middle of.
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(_compare_all).result()
+
+
+def _compare_all() -> None:
+    for op, inputs in _cases().items():
+        expected = _results("reference", op, inputs)
+        try:
+            actual = _results("native", op, inputs)
+        except (AttributeError, TypeError, ValueError, tf.errors.OpError) as error:
+            # A library left from older sources may lack an op, or take other arguments.
+            cause = " ".join(str(error).split())
+            raise RbmError(f"the native {op.__name__} fails ({cause}).") from error
+        if not all(map(_agree, actual, expected)):
+            raise RbmError(f"the native {op.__name__} disagrees with the reference.")
 
 
 def _cases() -> dict[Callable[..., Any], tuple[tf.Tensor, ...]]:

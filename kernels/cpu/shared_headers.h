@@ -1,0 +1,9 @@
+// All that the CPU kernels may include from outside this folder. avx2.cc says why.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "kernels/cpu/run.h"
+#include "kernels/scalar.h"

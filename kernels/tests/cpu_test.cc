@@ -1,0 +1,88 @@
+// Checks the CPU kernels against float64, on each instruction set that this CPU has.
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+#include "kernels/cpu/run.h"
+#include "kernels/tests/trial.h"
+
+namespace rbm::tests {
+namespace {
+
+void InOnePiece(Index count, Index, const cpu::Work& work) { work(0, count); }
+
+void OneByOneBackwards(Index count, Index, const cpu::Work& work) {
+  for (Index i = count; i > 0; --i) work(i - 1, i);
+}
+
+class Cpu : public Device {
+ public:
+  Cpu(cpu::Runner runner, cpu::ParallelFor schedule) : runner_(runner), schedule_(schedule) {}
+  std::shared_ptr<void> Allocate(Index bytes) override { return {std::malloc(bytes), std::free}; }
+  void Copy(void* to, const void* from, Index bytes) override { std::memcpy(to, from, bytes); }
+  void Run(const Problem& problem) override { runner_(problem, schedule_); }
+
+ private:
+  cpu::Runner runner_;
+  cpu::ParallelFor schedule_;
+};
+
+bool CheckCase(const Case& test, const Scale& scale, cpu::Runner runner) {
+  Cpu whole(runner, InOnePiece), divided(runner, OneByOneBackwards);
+  const Trial first(test, whole), second(test, divided);
+  const bool is_close = first.Report(scale.name);
+  const bool is_same =
+      std::equal(first.outputs().begin(), first.outputs().end(), second.outputs().begin(),
+                 [](const Array& a, const Array& b) { return a.values == b.values; });
+  std::puts(is_same ? "" : "  FAIL: depends on how the work is divided");
+  return is_close && is_same;
+}
+
+// With the other gates wide open or shut, an LSTM's new cell is sigmoid or tanh of one gate.
+bool CheckActivations(cpu::Runner runner) {
+  constexpr Index kCount = 200000;
+  constexpr double kMostUlps = 4;
+  Array gates({2, 4 * kCount}), cell({2, kCount});
+  for (Index i = 0; i < kCount; ++i) {
+    const float x = (i % 2 ? 80 : -80) * std::pow(1e-8, 1.0 * i / kCount);
+    gates[i] = gates[6 * kCount + i] = x;
+    gates[2 * kCount + i] = gates[4 * kCount + i] = 100;
+  }
+  const Case test{"activations", ops::RbmLstmGates, {gates, cell}, {}};
+  Cpu device(runner, InOnePiece);
+  const Array new_cell = Trial(test, device).outputs()[0];
+  const auto ulps = [](double actual, double exact) {
+    return std::isnan(actual) ? INFINITY
+                              : std::ldexp(std::abs(actual - exact), 23 - std::ilogb(exact));
+  };
+  double sigmoid = 0, tanh = 0;
+  for (Index i = 0; i < kCount; ++i) {
+    sigmoid = std::max(sigmoid, ulps(new_cell[i], 1 / (1 + std::exp(-gates[i]))));
+    tanh = std::max(tanh, ulps(new_cell[kCount + i], std::tanh(gates[i])));
+  }
+  const bool passed = std::max(sigmoid, tanh) <= kMostUlps;
+  std::printf("%-4s sigmoid within %.1f ulp, tanh within %.1f\n", passed ? "ok" : "FAIL", sigmoid,
+              tanh);
+  return passed;
+}
+
+bool Check(const char* name, cpu::Runner runner) {
+  std::printf("%s%s\n", name, runner ? "" : ": not on this CPU, skipped");
+  if (!runner) return true;
+  bool passed = CheckActivations(runner);
+  for (const Scale& scale : kCheckScales) {
+    for (const Case& test : MakeCases(scale)) passed &= CheckCase(test, scale, runner);
+  }
+  return passed;
+}
+
+}  // namespace
+}  // namespace rbm::tests
+
+int main() {
+  const bool portable = rbm::tests::Check("portable", rbm::cpu::Portable());
+  const bool avx2 = rbm::tests::Check("AVX2", rbm::cpu::Avx2());
+  return portable && avx2 ? EXIT_SUCCESS : EXIT_FAILURE;
+}
