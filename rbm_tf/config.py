@@ -128,6 +128,7 @@ class Config(Section):
 
     seed: Annotated[int, Field(ge=0, lt=2**31)] = 1
     stages: tuple[StageName, ...] = ("pretrain", "fit_evaluator", "reinforce")
+    backend: Literal["auto", "reference", "xla", "native"] = "auto"
     synthetic_pairs: PositiveInt | None = None
     data: DataConfig = DataConfig()
     generator: GeneratorConfig = GeneratorConfig()

@@ -28,8 +28,9 @@ def run(flag_values: flags.FlagValues, arguments: list[str]) -> None:
         raise RbmError("prepare needs --input=FILE and --output_dir=DIR")
     # Imported here so that --help does not wait for NumPy and pydantic.
     from rbm_tf.data.prepared import prepare_splits, refuse_to_overwrite, write_splits
+    from rbm_tf.presets import load_config, parse_overrides
 
-    config = common_flags.read_config(flag_values)
+    config = load_config(flag_values.config, parse_overrides(flag_values.set))
     refuse_to_overwrite(inputs, flag_values.output_dir)
     splits, report = prepare_splits(inputs, config, reader_flags.read_options(flag_values))
     write_splits(splits, flag_values.output_dir)

@@ -24,8 +24,19 @@ class Batch(NamedTuple):
 class Batches:
     """A list of pairs as `tf.data` pipelines."""
 
-    def __init__(self, pairs: Sequence[Pair], batch_size: int, max_lengths: tuple[int, int]):
-        """`max_lengths` is the number of tokens kept from the source and from the target."""
+    def __init__(
+        self,
+        pairs: Sequence[Pair],
+        batch_size: int,
+        max_lengths: tuple[int, int],
+        full_width: bool = False,
+    ):
+        """`max_lengths` is the number of tokens kept from the source and from the target.
+
+        With `full_width` every batch is padded to them, so that XLA compiles a step only once.
+        """
+        self._full_width = full_width
+        self.take = tf.function(self._take, [tf.TensorSpec([None], tf.int64)], autograph=False)
         self.pairs = pairs
         self.batch_size = min(batch_size, len(pairs))
         self.steps_per_epoch = len(pairs) // self.batch_size
@@ -53,10 +64,10 @@ class Batches:
         rows = tf.data.Dataset.from_tensor_slices(self._by_length(np.arange(len(self.pairs))))
         return rows.batch(self.batch_size).map(self.take)
 
-    def take(self, rows: tf.Tensor) -> Batch:
+    def _take(self, rows: tf.Tensor) -> Batch:
         """The pairs at `rows` [batch]."""
         source, target = (
-            tokenize(tf.gather(texts, rows), max_length)
+            tokenize(tf.gather(texts, rows), max_length, max_length if self._full_width else 1)
             for texts, max_length in zip(self._texts, self._max_lengths, strict=True)
         )
         return Batch(source, target, tf.gather(self._labels, rows), rows)

@@ -50,12 +50,17 @@ def load(content: bytes) -> list[Pair] | None:
     return pairs
 
 
-def _encode(text: str) -> bytes:
+def encode_cell(text: str) -> str:
+    """`text` as a TSV cell that a spreadsheet shows as text."""
     if _FORMULA.match(text):
         text = " " + text
     if not text or text != text.strip() or _SPECIAL.search(text):
         text = '"' + text.replace('"', '""') + '"'
-    return text.encode(errors="surrogatepass")
+    return text
+
+
+def _encode(text: str) -> bytes:
+    return encode_cell(text).encode(errors="surrogatepass")
 
 
 def _decode(cell: bytes) -> str | None:

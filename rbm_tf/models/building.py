@@ -1,10 +1,8 @@
 """Builds layers at once, with seeded weights and names that stay the same in every process."""
 
 import zlib
-from collections.abc import Callable
 
 import keras
-import tensorflow as tf
 
 
 def layer_seed(seed: int, name: str) -> int:
@@ -20,21 +18,6 @@ def dense(
     layer = keras.layers.Dense(units, activation, bias, initializer, name=name)
     layer.build((None, inputs))
     return layer
-
-
-def on_words(
-    function: Callable[[tf.Tensor], tf.Tensor], vectors: tf.Tensor, mask: tf.Tensor
-) -> tf.Tensor:
-    """Applies `function` to `vectors` [batch, width, size] where `mask` holds; zero elsewhere."""
-    positions = tf.where(mask)
-    return unpack(function(tf.gather_nd(vectors, positions)), positions, mask)
-
-
-def unpack(packed: tf.Tensor, positions: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
-    """Lays `packed` [words, size] out as [batch, width, size], at `positions = tf.where(mask)`."""
-    size = packed.shape[-1]
-    padded = tf.scatter_nd(positions, packed, tf.concat([tf.shape(mask, tf.int64), [size]], 0))
-    return tf.ensure_shape(padded, [*mask.shape, size])
 
 
 def named_weights(layer: keras.layers.Layer) -> dict[str, keras.Variable]:

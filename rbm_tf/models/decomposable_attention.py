@@ -7,9 +7,11 @@ import numpy as np
 import tensorflow as tf
 
 from rbm_tf.config import EvaluatorConfig
-from rbm_tf.models.building import dense, layer_seed, unpack
+from rbm_tf.models.building import dense, layer_seed
+from rbm_tf.models.packing import Packing
 from rbm_tf.ops import random
 from rbm_tf.ops.log_space import LOG_ZERO
+from rbm_tf.text.vocabulary import Sequences
 
 
 class Sentences(NamedTuple):
@@ -71,24 +73,31 @@ class DecomposableAttention(keras.layers.Layer):
         rest = rest / np.linalg.norm(rest, axis=1, keepdims=True)
         self.word_vectors.embeddings.assign(np.concatenate([vectors, rest]))
 
-    def read(
-        self, ids: tf.Tensor, lengths: tf.Tensor, dropout_keys: tf.Tensor | None = None
-    ) -> Sentences:
-        """Prepares `ids` [batch, width] for matching, so a source is read once for many targets."""
-        ids = tf.pad(ids, [[0, 0], [1, 0]], constant_values=self.null_id)
-        mask = tf.sequence_mask(lengths + 1, tf.shape(ids)[1])
-        words = tf.where(mask)
+    def logits(
+        self, source: Sequences, target: Sequences, dropout_keys: tf.Tensor | None = None
+    ) -> tf.Tensor:
+        """The logit [batch] that each target paraphrases its source."""
+        target_keys = None if dropout_keys is None else random.fold(dropout_keys, "second")
+        return self.match(
+            self.read(source, dropout_keys), self.read(target, target_keys), dropout_keys
+        )
+
+    def read(self, sentences: Sequences, dropout_keys: tf.Tensor | None = None) -> Sentences:
+        """Prepares one side for `match`, so that a source is read once for many targets."""
+        ids = tf.pad(sentences.ids, [[0, 0], [1, 0]], constant_values=self.null_id)
+        mask = tf.sequence_mask(sentences.lengths + 1, tf.shape(ids)[1])
+        words = Packing(mask)
         positions = positional_encodings(tf.shape(ids)[1], self.vector_size) * self.position_scale
-        vectors = self.word_vectors(tf.gather_nd(ids, words)) + tf.gather(positions, words[:, 1])
+        vectors = self.word_vectors(words.pack(ids)) + tf.gather(positions, words.columns)
         # At this scale a word attends softly to its own twin from the very first step.
         vectors = self.projection(vectors) * (0.5 * self.vector_size**0.5)
         keys = self.attend(vectors, _word_keys(dropout_keys, words, "read"))
-        return Sentences(unpack(vectors, words, mask), unpack(keys, words, mask), mask)
+        return Sentences(words.unpack(vectors), words.unpack(keys), mask)
 
     def match(
         self, source: Sentences, target: Sentences, dropout_keys: tf.Tensor | None = None
     ) -> tf.Tensor:
-        """The logit [batch] that each target paraphrases its source."""
+        """Attends, compares and aggregates, to a logit [batch]."""
         affinity = tf.matmul(source.keys, target.keys, transpose_b=True)
         pooled = [
             self._compare(source, target, affinity, dropout_keys, "source"),
@@ -108,11 +117,11 @@ class DecomposableAttention(keras.layers.Layer):
     ) -> tf.Tensor:
         """Σ_i G([e(x_i), x̄_i]) [batch, size], from `affinity` [batch, side, other]."""
         attention = tf.nn.softmax(tf.where(other.mask[:, None, :], affinity, LOG_ZERO))
-        words = tf.where(side.mask)
+        words = Packing(side.mask)
         both = (side.vectors, tf.matmul(attention, other.vectors))
-        inputs = tf.concat([tf.gather_nd(vectors, words) for vectors in both], axis=1)
+        inputs = tf.concat([words.pack(vectors) for vectors in both], axis=1)
         compared = self.compare(inputs, _word_keys(dropout_keys, words, name))
-        return tf.math.unsorted_segment_sum(compared, words[:, 0], tf.shape(side.mask)[0])
+        return words.sum_by_row(compared)
 
 
 def positional_encodings(length: tf.Tensor | int, size: int) -> tf.Tensor:
@@ -123,8 +132,8 @@ def positional_encodings(length: tf.Tensor | int, size: int) -> tf.Tensor:
     return tf.math.l2_normalize(tf.where(dimensions % 2 == 0, tf.sin(angles), tf.cos(angles)), 1)
 
 
-def _word_keys(keys: tf.Tensor | None, words: tf.Tensor, name: str) -> tf.Tensor | None:
-    """A key for each of `words` [words, 2], which lists rows and positions."""
+def _word_keys(keys: tf.Tensor | None, words: Packing, name: str) -> tf.Tensor | None:
+    """[words] keys from `keys` [batch]."""
     if keys is None:
         return None
-    return random.fold(tf.gather(random.fold(keys, name), words[:, 0]), words[:, 1])
+    return random.fold(tf.gather(random.fold(keys, name), words.rows), words.columns)

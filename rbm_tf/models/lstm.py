@@ -8,7 +8,8 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from rbm_tf.models.building import layer_seed, on_words
+from rbm_tf.models.building import layer_seed
+from rbm_tf.models.packing import Packing
 from rbm_tf.ops.lstm import lstm_gates
 
 State = tuple[tf.Tensor, tf.Tensor]  # the cell and the hidden state, each [rows, size]
@@ -49,7 +50,8 @@ class Lstm(keras.layers.Layer):
             each sentence's own last word.
         """
         batch, width = tf.shape(inputs)[0], tf.shape(inputs)[1]
-        from_inputs = on_words(self._from_inputs, inputs, tf.sequence_mask(lengths, width))
+        words = Packing(tf.sequence_mask(lengths, width))
+        from_inputs = words.unpack(self._from_inputs(words.pack(inputs)))
         zeros = tf.zeros([batch, self.size])
         cells, hiddens = tf.scan(
             lambda state, gates: self._advance(gates, state),

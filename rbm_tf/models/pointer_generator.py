@@ -4,9 +4,10 @@ import keras
 import tensorflow as tf
 
 from rbm_tf.config import GeneratorConfig
-from rbm_tf.models.building import dense, layer_seed, on_words
+from rbm_tf.models.building import dense, layer_seed
 from rbm_tf.models.generator import DecoderState, Encoded, Generator, Step
 from rbm_tf.models.lstm import Lstm
+from rbm_tf.models.packing import Packing
 from rbm_tf.ops import random
 from rbm_tf.ops.attention import additive_attention
 from rbm_tf.ops.log_space import LOG_ZERO
@@ -64,7 +65,9 @@ class PointerGenerator(Generator):
             tf.concat(both, axis=1) for both in zip(forward_state, backward_state, strict=True)
         )
         state = self.reduce_cell(cell), self.reduce_hidden(hidden), tf.zeros_like(hidden)
-        return Encoded(source, on_words(self.attention_key, values, source.mask), values, state)
+        packing = Packing(source.mask)
+        keys = packing.unpack(self.attention_key(packing.pack(values)))
+        return Encoded(source, keys, values, state)
 
     def step(
         self,

@@ -7,8 +7,9 @@ from typing import Self
 import numpy as np
 import tensorflow as tf
 
-from rbm_tf.errors import RbmError
+from rbm_tf.errors import RbmError, function_name
 from rbm_tf.models.decomposable_attention import DecomposableAttention
+from rbm_tf.ops.compilation import compiled
 from rbm_tf.search.loops import gather_rows
 from rbm_tf.search.rollouts import Scorer
 from rbm_tf.text.hashed_vocabulary import HashedVocabulary
@@ -22,8 +23,6 @@ RewardFunction = Callable[[list[str], list[str]], Sequence[float]]
 class Reward(abc.ABC):
     """R(X, Ŷ)."""
 
-    name: str
-
     @abc.abstractmethod
     def prepare(self, source: Tokens) -> Scorer:
         """Does the work that depends on the sources alone."""
@@ -31,8 +30,6 @@ class Reward(abc.ABC):
 
 class EvaluatorReward(Reward):
     """R = M_φ(X, Ŷ). A word that the generator copied reaches the evaluator as that word."""
-
-    name = "evaluator"
 
     def __init__(
         self,
@@ -45,16 +42,19 @@ class EvaluatorReward(Reward):
         self._ids_by_word = evaluator_vocabulary.encode(generator_vocabulary.words)
 
     def prepare(self, source: Tokens) -> Scorer:
-        source_ids = self._vocabulary.encode(source.words)
-        sources = self._evaluator.read(source_ids, source.lengths)
+        return self.prepare_ids(self._vocabulary.encode_sentences(source))
+
+    def prepare_ids(self, source: Sequences) -> Scorer:
+        """The same for sources that are in the evaluator's ids already."""
+        read_sources = compiled(self._evaluator.read)(source)
 
         def score(sentences: tf.Tensor, candidates: Sequences) -> tf.Tensor:
-            ids_by_position = tf.gather(source_ids, sentences)
+            ids_by_position = tf.gather(source.ids, sentences)
             ids = gather_extended(self._ids_by_word, ids_by_position, candidates.ids)
-            targets = self._evaluator.read(ids, candidates.word_counts)
-            return tf.sigmoid(self._evaluator.match(gather_rows(sources, sentences), targets))
+            targets = self._evaluator.read(Sequences(ids, candidates.word_counts))
+            return tf.sigmoid(self._evaluator.match(gather_rows(read_sources, sentences), targets))
 
-        return score
+        return compiled(score)
 
 
 class FunctionReward(Reward):
@@ -64,8 +64,6 @@ class FunctionReward(Reward):
     """
 
     def __init__(self, function: RewardFunction, vocabulary: Vocabulary):
-        named = function if hasattr(function, "__qualname__") else type(function)
-        self.name = f"{named.__module__}:{named.__qualname__}"
         self._function = function
         self._vocabulary = vocabulary
         self._failure: Exception | None = None
@@ -75,7 +73,7 @@ class FunctionReward(Reward):
             texts = restore_text(self._vocabulary, source, sentences, candidates)
             inputs = [tf.gather(source.texts, sentences), texts]
             rewards = tf.numpy_function(self._call, inputs, tf.float32)
-            return tf.debugging.check_numerics(tf.ensure_shape(rewards, [None]), self.name)
+            return tf.debugging.check_numerics(tf.ensure_shape(rewards, [None]), "reward")
 
         return score
 
@@ -86,7 +84,8 @@ class FunctionReward(Reward):
         """Raises the function's own exception, as a cause, in place of the graph's error."""
         if error is not None and self._failure is not None:
             cause = f"{type(self._failure).__name__}: {' '.join(str(self._failure).split())}"
-            raise RbmError(f"the reward {self.name} failed: {cause}") from self._failure
+            name = function_name(self._function)
+            raise RbmError(f"the reward {name} failed: {cause}") from self._failure
 
     def _call(self, sources: np.ndarray, candidates: np.ndarray) -> np.ndarray:
         try:

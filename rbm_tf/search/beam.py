@@ -6,9 +6,9 @@ import tensorflow as tf
 
 from rbm_tf.models.generator import DecoderState, Encoded, Generator
 from rbm_tf.ops.log_space import LOG_ZERO, is_possible
+from rbm_tf.ops.mixture_top_k import mixture_top_k
 from rbm_tf.search import loops
-from rbm_tf.search.drawing import next_word_log_probs
-from rbm_tf.text.vocabulary import END, PAD, START
+from rbm_tf.text.vocabulary import END, PAD, START, UNKNOWN
 
 
 class Hypotheses(NamedTuple):
@@ -46,6 +46,7 @@ def beam_search(
     A search ends once its best unfinished prefix scores below all `beam_size` finished sentences.
     """
     batch = tf.shape(encoded.source.ids)[0]
+    banned = UNKNOWN if ban_unknown else None
 
     def advance(search: _Search) -> _Search:
         active, beams, _ = tf.unstack(tf.shape(search.prefixes), 3)
@@ -55,11 +56,13 @@ def beam_search(
         previous_word = generator.embed(tf.reshape(search.prefixes[:, :, -1], [-1]))
         step, state = generator.step(encoded, sentences, previous_word, search.state)
         source_ids = tf.gather(encoded.source.ids, sentences)
-        next_log_probs = next_word_log_probs(generator, step, source_ids, ban_unknown)
+        logits = generator.project(step.features)
 
         # Only one of a prefix's continuations is END, so one spare keeps the beam full.
-        count = tf.minimum(beam_size + 1, tf.shape(next_log_probs)[1])
-        log_probs, words = tf.math.top_k(next_log_probs, count)
+        count = tf.minimum(beam_size + 1, tf.shape(logits)[1] + tf.shape(source_ids)[1])
+        log_probs, words = mixture_top_k(
+            logits, step.switch, step.log_attention, source_ids, count, banned
+        )
         log_probs = tf.reshape(log_probs + search.log_probs[:, None], [active, -1])
         words = tf.reshape(words, [active, -1, 1])
         extended = tf.concat([tf.repeat(search.prefixes, count, axis=1), words], axis=2)

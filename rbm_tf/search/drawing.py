@@ -6,7 +6,7 @@ import tensorflow as tf
 
 from rbm_tf.models.generator import Generator, Step
 from rbm_tf.ops.copy_scatter import copy_scatter
-from rbm_tf.ops.log_space import LOG_ZERO
+from rbm_tf.ops.log_space import LOG_ZERO, is_possible
 from rbm_tf.ops.mixture_sampling import sample_categorical, sample_mixture
 from rbm_tf.search.loops import indices_where
 from rbm_tf.text.vocabulary import UNKNOWN
@@ -16,15 +16,10 @@ from rbm_tf.text.vocabulary import UNKNOWN
 Draw = Callable[[Generator, Step, tf.Tensor, tf.Tensor, tf.Tensor], tf.Tensor]
 
 
-def next_word_log_probs(
-    generator: Generator, step: Step, source_ids: tf.Tensor, ban_unknown: bool = False
-) -> tf.Tensor:
-    """The whole mixture, [rows, vocabulary + source width]. A ban does not renormalise it."""
+def next_word_log_probs(generator: Generator, step: Step, source_ids: tf.Tensor) -> tf.Tensor:
+    """The whole mixture, [rows, vocabulary + source width]."""
     logits = generator.project(step.features)
-    log_probs = copy_scatter(logits, step.switch, step.log_attention, source_ids)
-    if ban_unknown:
-        log_probs += tf.one_hot(UNKNOWN, tf.shape(log_probs)[1], LOG_ZERO, 0.0)
-    return log_probs
+    return copy_scatter(logits, step.switch, step.log_attention, source_ids)
 
 
 def draw_from_policy(
@@ -48,10 +43,12 @@ def tempered_draw(temperature: tf.Tensor, top_k: tf.Tensor, ban_unknown: bool) -
         rows: tf.Tensor,
         uniforms: tf.Tensor,
     ) -> tf.Tensor:
-        log_probs = next_word_log_probs(generator, step, source_ids, ban_unknown)
+        log_probs = next_word_log_probs(generator, step, source_ids)
+        if ban_unknown:
+            log_probs += tf.one_hot(UNKNOWN, tf.shape(log_probs)[1], LOG_ZERO, 0.0)
         best, _ = tf.math.top_k(log_probs, tf.clip_by_value(top_k, 1, tf.shape(log_probs)[1]))
-        floor = tf.where(top_k > 0, best[:, -1:], LOG_ZERO / 2)
-        logits = tf.where(log_probs >= floor, (log_probs - best[:, :1]) / temperature, LOG_ZERO)
+        allowed = is_possible(log_probs) & ((top_k == 0) | (log_probs >= best[:, -1:]))
+        logits = tf.where(allowed, (log_probs - best[:, :1]) / temperature, LOG_ZERO)
         return sample_categorical(logits, rows, uniforms[:, 1])
 
     return draw

@@ -5,8 +5,11 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
-from rbm_tf.models.generator import Encoded, Generator
-from rbm_tf.search.sampling import draw_uniforms, sample
+from rbm_tf.models.generator import Generator
+from rbm_tf.ops.compilation import compiled, needs_static_shapes
+from rbm_tf.search.compiled_rollouts import sample_rollouts
+from rbm_tf.search.loops import gather_rows
+from rbm_tf.search.sampling import Samples, draw_uniforms, sample
 from rbm_tf.text.vocabulary import Sequences
 
 # (each candidate's source [candidates], the candidates) to rewards [candidates].
@@ -21,21 +24,9 @@ class Episodes(NamedTuple):
     values: tf.Tensor  # [batch, width] Q_t, zero on padding
 
 
-def rollout_uniforms(keys: tf.Tensor, rollouts: int, max_length: int) -> tf.Tensor:
-    """[batch, 1 + (max length − 1) × rollouts, max length, 2] from `keys` [batch].
-
-    Walker 0 writes Ŷ. A rollout of the prefix Ŷ_1:t has walker 0's uniforms for its first t
-    words, so it shares that walker's nodes, and sets out from the decoder state cached there.
-    """
-    prefix_lengths = tf.concat([[max_length], tf.repeat(tf.range(1, max_length), rollouts)], 0)
-    in_prefix = tf.sequence_mask(prefix_lengths, max_length)[:, :, None]
-    uniforms = draw_uniforms(keys, 1 + (max_length - 1) * rollouts, max_length)
-    return tf.where(in_prefix, uniforms[:, :1], uniforms)
-
-
 def roll_out(
     generator: Generator,
-    encoded: Encoded,
+    source: Sequences,
     score: Scorer,
     keys: tf.Tensor,
     rollouts: int,
@@ -43,16 +34,37 @@ def roll_out(
 ) -> Episodes:
     """Equation 7: Q_t is the mean reward of N completions of Ŷ_1:t, and Q_T is the reward of Ŷ.
 
-    All prefixes advance in one batch, and equal sentences are scored once. With no rollouts every
-    Q_t is the reward of Ŷ, which is REINFORCE without shaping. `keys` is [batch].
+    With no rollouts every Q_t is the reward of Ŷ, which is REINFORCE without shaping.
+    `keys` is [batch].
     """
-    samples = sample(generator, encoded, rollout_uniforms(keys, rollouts, max_length))
+    samples = compiled(lambda *inputs: _sample(generator, *inputs, rollouts, max_length))(
+        source, keys
+    )
     scores = tf.gather(score(samples.sentences, samples.outputs), samples.choices)
-    actions, rewards = samples.chosen(0), scores[:, 0]
+    actions, rewards = gather_rows(samples.outputs, samples.choices[:, 0]), scores[:, 0]
     values = tf.tile(rewards[:, None], [1, max_length])
     if rollouts:
         # The rollouts of a finished Ŷ are Ŷ itself, so Q_T needs no case of its own.
         by_prefix = tf.reshape(scores[:, 1:], [tf.size(rewards), max_length - 1, rollouts])
         values = tf.concat([tf.reduce_mean(by_prefix, axis=2), rewards[:, None]], axis=1)
-    values = tf.where(actions.mask, values[:, : tf.shape(actions.ids)[1]], 0.0)
-    return Episodes(actions, rewards, values)
+    width = max_length if needs_static_shapes() else tf.reduce_max(actions.lengths)
+    actions = Sequences(actions.ids[:, :width], actions.lengths)
+    return Episodes(actions, rewards, tf.where(actions.mask, values[:, :width], 0.0))
+
+
+def _sample(
+    generator: Generator, source: Sequences, keys: tf.Tensor, rollouts: int, max_length: int
+) -> Samples:
+    """Ŷ, by walker 0, and `rollouts` completions of each of its prefixes, all in one batch.
+
+    A rollout of Ŷ_1:t has walker 0's uniforms for its first t words. So it stands on that
+    walker's nodes, at no cost, until it sets out from the decoder state cached there.
+    """
+    prefix_lengths = [max_length, *(t for t in range(1, max_length) for _ in range(rollouts))]
+    uniforms = draw_uniforms(keys, len(prefix_lengths), max_length)
+    in_prefix = tf.sequence_mask(prefix_lengths, max_length)[:, :, None]
+    uniforms = tf.where(in_prefix, uniforms[:, :1], uniforms)
+    encoded = generator.encode(source)
+    if needs_static_shapes():
+        return sample_rollouts(generator, encoded, uniforms, prefix_lengths)
+    return sample(generator, encoded, uniforms)

@@ -16,16 +16,11 @@ from rbm_tf.text.vocabulary import END, START, Sequences
 
 
 class Samples(NamedTuple):
-    """The distinct sentences that the walkers wrote."""
+    """The sentences that the walkers wrote. The tree walk lists each distinct one once."""
 
-    outputs: Sequences  # [distinct, longest]
-    sentences: tf.Tensor  # [distinct] the source of each
+    outputs: Sequences  # [outputs, width]
+    sentences: tf.Tensor  # [outputs] the source of each
     choices: tf.Tensor  # [batch, walkers for each source] the output that each walker wrote
-
-    def chosen(self, walker: int) -> Sequences:
-        """[batch, longest] what the given walker of each source wrote."""
-        ids, lengths = loops.gather_rows(self.outputs, self.choices[:, walker])
-        return Sequences(ids[:, : tf.reduce_max(lengths)], lengths)
 
 
 class _Walk(NamedTuple):

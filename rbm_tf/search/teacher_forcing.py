@@ -5,6 +5,7 @@ from typing import NamedTuple
 import tensorflow as tf
 
 from rbm_tf.models.generator import DecoderState, Encoded, Generator, Step
+from rbm_tf.models.packing import Packing
 from rbm_tf.ops import random
 from rbm_tf.ops.log_space import LOG_ZERO, masked_logsumexp, mix
 from rbm_tf.text.vocabulary import START, UNKNOWN, Sequences
@@ -26,27 +27,27 @@ def teacher_force(
 ) -> Forced:
     """Feeds each sentence its `target`; `dropout_keys` is [batch]."""
     width = tf.shape(target.ids)[1]
-    words = tf.where(target.mask)
+    words = Packing(target.mask)
     embedding_keys = projection_keys = None
     if dropout_keys is not None:
         embedding_keys = random.split(random.fold(dropout_keys, "target"), width)
-        projection_keys = tf.gather_nd(embedding_keys, words)
+        projection_keys = words.pack(embedding_keys)
     previous = tf.pad(target.ids, [[0, 0], [1, 0]], constant_values=START)[:, :-1]
     steps = _unroll(generator, encoded, generator.embed(previous, embedding_keys))
 
     # The projection is most of the work, so it sees all real words at once and no padding.
-    packed = Step(*(tf.gather_nd(field, tf.reverse(words, [1])) for field in steps))
+    packed = Step(*(words.pack(field, time_major=True) for field in steps))
     logits = generator.project(packed.features, projection_keys)
-    ids = tf.gather_nd(target.ids, words)
+    ids = words.pack(target.ids)
     is_known = ids < tf.shape(logits)[1]
     losses = tf.nn.sparse_softmax_cross_entropy_with_logits(
         tf.where(is_known, ids, UNKNOWN), logits
     )
-    in_source = tf.gather(encoded.source.ids, words[:, 0]) == ids[:, None]
+    in_source = tf.gather(encoded.source.ids, words.rows) == ids[:, None]
     copied = masked_logsumexp(packed.log_attention, in_source)
     log_probs = mix(packed.switch, tf.where(is_known, -losses, LOG_ZERO), copied)
     return Forced(
-        tf.scatter_nd(words, log_probs, tf.shape(target.ids, tf.int64)),
+        tf.squeeze(words.unpack(log_probs[:, None]), 2),
         tf.transpose(steps.switch),
         tf.transpose(steps.log_attention, [1, 0, 2]),
     )
@@ -68,5 +69,6 @@ def _unroll(generator: Generator, encoded: Encoded, previous_words: tf.Tensor) -
         lambda position, *_: position < width,
         advance,
         (0, encoded.initial_state, [tf.TensorArray(tf.float32, width) for _ in Step._fields]),
+        maximum_iterations=width,
     )
     return Step(*(array.stack() for array in arrays))

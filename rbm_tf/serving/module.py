@@ -4,6 +4,8 @@ import tensorflow as tf
 
 from rbm_tf.models.generator import Encoded
 from rbm_tf.ops import random
+from rbm_tf.ops.backend import Backend
+from rbm_tf.ops.compilation import graph_function
 from rbm_tf.search import loops
 from rbm_tf.search.beam import Hypotheses, beam_search, length_normalized
 from rbm_tf.search.drawing import tempered_draw
@@ -23,15 +25,16 @@ _COUNT = tf.TensorSpec([], tf.int32)
 class ServingModule:
     """Validation, the Python API, the command line and the export all run these functions."""
 
-    def __init__(self, model: Model):
+    def __init__(self, model: Model, backend: Backend):
         self.model = model
-        self.search = tf.function(self._search, [_TEXTS, _COUNT, _COUNT], autograph=False)
-        self.sample = tf.function(
-            self._sample,
-            [_TEXTS, _COUNT, tf.TensorSpec([], tf.int64), tf.TensorSpec([], tf.float32), _COUNT],
-            autograph=False,
+        # A search drops finished rows, which XLA cannot do.
+        backend = "reference" if backend == "xla" else backend
+        seed, temperature = tf.TensorSpec([], tf.int64), tf.TensorSpec([], tf.float32)
+        self.search = graph_function(self._search, [_TEXTS, _COUNT, _COUNT], backend)
+        self.sample = graph_function(
+            self._sample, [_TEXTS, _COUNT, seed, temperature, _COUNT], backend
         )
-        self.score = tf.function(self._score, [_TEXTS, _TEXTS], autograph=False)
+        self.score = graph_function(self._score, [_TEXTS, _TEXTS], backend)
 
     def beam_width(self, n: int, beam_size: int | None) -> int:
         """The beam size asked for or configured, widened to hold `n` answers and the copy."""
@@ -84,7 +87,9 @@ class ServingModule:
         evaluator = self.model.require_evaluator()
         max_length = self.model.config.evaluator.max_length
         source, target = tokenize(sources, max_length), tokenize(targets, max_length)
-        return tf.sigmoid(evaluator.logits(source, target)), source.truncated | target.truncated
+        scores = tf.sigmoid(evaluator.network.logits(*evaluator.encode_pairs(source, target)))
+        is_blank = (source.lengths == 0) | (target.lengths == 0)
+        return tf.where(is_blank, 0.0, scores), source.truncated | target.truncated
 
     def _encode(self, texts: tf.Tensor) -> tuple[Tokens, Encoded]:
         vocabulary, generator = self.model.require_generator()

@@ -8,7 +8,8 @@ import os
 from collections.abc import Iterable, Iterator
 
 from rbm_tf.config import MAX_CANDIDATES
-from rbm_tf.errors import RbmError
+from rbm_tf.errors import RbmError, check_integer
+from rbm_tf.ops.backend import Backend, resolve
 from rbm_tf.serving.module import DRAWS_PER_PARAPHRASE, ServingModule
 from rbm_tf.storage.model import Model, load_model
 from rbm_tf.storage.model_directory import ModelDirectory
@@ -41,19 +42,29 @@ class Paraphraser:
     >>> [best, *others] = paraphraser.paraphrase(["How far is Oslo from Lima?"])[0]
     """
 
-    def __init__(self, model: Model, *, warn_of_cuts: bool = True):
+    def __init__(self, model: Model, backend: Backend, *, warn_of_cuts: bool = True):
         """For the package's own use: call `load` or `rbm_tf.train`."""
-        self._module = ServingModule(model)
+        self._module = ServingModule(model, backend)
         self._warn_of_cuts = warn_of_cuts
 
     @classmethod
     def load(
-        cls, model_dir: str | os.PathLike[str] | None = None, *, stage: str | None = None
+        cls,
+        model_dir: str | os.PathLike[str] | None = None,
+        *,
+        stage: str | None = None,
+        backend: str = "auto",
     ) -> "Paraphraser":
-        """Loads a model directory; with `stage`, the generator as that stage left it."""
+        """Loads a model directory.
+
+        Args:
+            model_dir: what `rbm train` or `rbm_tf.train` wrote.
+            stage: take the generator as this stage left it, such as "pretrain".
+            backend: "auto", "reference", "xla" or "native".
+        """
         if model_dir is None:
             raise RbmError("this version bundles no model: give a model directory")
-        return cls(load_model(ModelDirectory(model_dir), stage))
+        return cls(load_model(ModelDirectory(model_dir), stage), resolve(backend))
 
     def paraphrase(
         self,
@@ -78,21 +89,21 @@ class Paraphraser:
             seed: the same seed and text give the same samples.
         """
         texts = _checked_texts("texts", texts)
-        _check_integer("n", n, 1, MAX_CANDIDATES)
+        check_integer("n", n, 1, MAX_CANDIDATES)
         if sample:
             if beam_size is not None:
                 raise RbmError("beam_size has no effect on sampling; leave one of them out")
             if not (isinstance(temperature, numbers.Real) and 0 < float(temperature) < math.inf):
                 raise RbmError(f"temperature must be a number above 0, not {temperature!r}")
-            _check_integer("top_k", top_k, 0, 2**31 - 1)
-            _check_integer("seed", seed, 0, 2**63 - 1)
+            check_integer("top_k", top_k, 0, 2**31 - 1)
+            check_integer("seed", seed, 0, 2**63 - 1)
             function, rows = self._module.sample, n * DRAWS_PER_PARAPHRASE
             options: tuple[float, ...] = (int(seed), float(temperature), int(top_k))
         else:
             if (temperature, top_k) != (1.0, 0):
                 raise RbmError("temperature and top_k have no effect on a search; set sample too")
             if beam_size is not None:
-                _check_integer("beam_size", beam_size, 1, MAX_CANDIDATES)
+                check_integer("beam_size", beam_size, 1, MAX_CANDIDATES)
             function, rows = self._module.search, self._module.beam_width(n, beam_size)
             options = (int(rows),)
         self._module.model.require_generator()
@@ -162,8 +173,3 @@ def _checked_texts(name: str, texts: Iterable[str]) -> list[str]:
         if not isinstance(text, str):
             raise RbmError(f"{name}[{index}] must be a string, not {text!r}")
     return texts
-
-
-def _check_integer(name: str, value: int, lowest: int, highest: int) -> None:
-    if not isinstance(value, numbers.Integral) or not lowest <= value <= highest:
-        raise RbmError(f"{name} must be a whole number from {lowest} to {highest}, not {value!r}")

@@ -4,20 +4,18 @@ import dataclasses
 from typing import NamedTuple
 
 import keras
-import tensorflow as tf
 
 from rbm_tf.config import Config
 from rbm_tf.errors import RbmError
 from rbm_tf.models.building import named_weights
-from rbm_tf.models.decomposable_attention import DecomposableAttention, Sentences
+from rbm_tf.models.decomposable_attention import DecomposableAttention
 from rbm_tf.models.generator import Generator
 from rbm_tf.models.pointer_generator import PointerGenerator
-from rbm_tf.ops import random
 from rbm_tf.storage.arrays import assign, load_arrays, save_arrays
 from rbm_tf.storage.model_directory import ModelDirectory, Part
 from rbm_tf.text.hashed_vocabulary import HashedVocabulary
 from rbm_tf.text.tokenizer import Tokens
-from rbm_tf.text.vocabulary import Vocabulary
+from rbm_tf.text.vocabulary import Sequences, Vocabulary
 
 
 class GeneratorPart(NamedTuple):
@@ -29,16 +27,8 @@ class EvaluatorPart(NamedTuple):
     vocabulary: HashedVocabulary
     network: DecomposableAttention
 
-    def logits(
-        self, source: Tokens, target: Tokens, dropout_keys: tf.Tensor | None = None
-    ) -> tf.Tensor:
-        """The logit [batch] that each target paraphrases its source."""
-
-        def read(side: Tokens, name: str) -> Sentences:
-            keys = None if dropout_keys is None else random.fold(dropout_keys, name)
-            return self.network.read(self.vocabulary.encode(side.words), side.lengths, keys)
-
-        return self.network.match(read(source, "source"), read(target, "target"), dropout_keys)
+    def encode_pairs(self, source: Tokens, target: Tokens) -> tuple[Sequences, Sequences]:
+        return self.vocabulary.encode_sentences(source), self.vocabulary.encode_sentences(target)
 
 
 @dataclasses.dataclass
@@ -48,6 +38,12 @@ class Model:
     config: Config
     generator: GeneratorPart | None = None
     evaluator: EvaluatorPart | None = None
+
+    def __post_init__(self) -> None:
+        if keras.backend.backend() != "tensorflow":
+            raise RbmError(
+                f"Keras runs on {keras.backend.backend()} here; set KERAS_BACKEND=tensorflow"
+            )
 
     def require_generator(self) -> GeneratorPart:
         if self.generator is None:

@@ -34,6 +34,10 @@ class ModelDirectory:
     def exists(self) -> bool:
         return self._manifest.is_file()
 
+    def has_begun(self) -> bool:
+        """Whether any stage has saved anything here."""
+        return self.exists() and bool(self.read_manifest().stages)
+
     def weights(self, part: Part, name: str) -> Path:
         return self.path / part / f"{name}.npz"
 
@@ -49,7 +53,9 @@ class ModelDirectory:
             raise RbmError(f"{self.path}: not a model directory: {cause}")
         content = _read_json(self._manifest, dict)
         version = content.get("format")
-        if isinstance(version, int) and version > FORMAT:
+        if not isinstance(version, int):
+            raise RbmError(f"{self.path}: not a model directory: its model.json is not rbm_tf's")
+        if version > FORMAT:
             raise RbmError(
                 f"{self.path}: model format {version} is newer than this rbm_tf reads ({FORMAT});"
                 " upgrade rbm_tf"
@@ -72,7 +78,10 @@ class ModelDirectory:
 
     def read_words(self, part: Part) -> list[str]:
         """The part's ordinary words, in the order of their ids."""
-        return _read_json(self._words(part), list)
+        words = _read_json(self._words(part), list)
+        if not all(isinstance(word, str) for word in words) or len(set(words)) < len(words):
+            raise RbmError(f"{self._words(part)}: damaged: expected distinct strings")
+        return words
 
     def write_words(self, part: Part, words: list[str]) -> None:
         _write_json(self._words(part), words)
@@ -101,7 +110,9 @@ class ModelDirectory:
         lock = filelock.FileLock(self.path / ".lock", timeout=0)
         try:
             self.path.mkdir(parents=True, exist_ok=True)
-            if not self.exists() and any(not p.name.startswith(".") for p in self.path.iterdir()):
+            if self.exists():
+                self.read_manifest()
+            elif any(not p.name.startswith(".") for p in self.path.iterdir()):
                 raise RbmError(
                     f"{self.path}: holds other files and no model; give a new or empty directory"
                 )

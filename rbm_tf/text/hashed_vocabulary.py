@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import tensorflow as tf
 
-from rbm_tf.text.vocabulary import index_table
+from rbm_tf.text.tokenizer import Tokens
+from rbm_tf.text.vocabulary import Sequences, index_table
 
 
 class HashedVocabulary:
@@ -17,6 +18,9 @@ class HashedVocabulary:
 
     def __len__(self) -> int:
         return len(self.words) + self.buckets
+
+    def encode_sentences(self, tokens: Tokens) -> Sequences:
+        return Sequences(self.encode(tokens.words), tokens.lengths)
 
     def encode(self, words: tf.Tensor) -> tf.Tensor:
         """Ids for a tensor of lower-case words, of any shape."""

@@ -42,14 +42,13 @@ class Tokens(NamedTuple):
     truncated: tf.Tensor  # [batch] whether tokens were cut from the end
 
 
-def tokenize(texts: tf.Tensor, max_length: int) -> Tokens:
+def tokenize(texts: tf.Tensor, max_length: int, min_width: int = 1) -> Tokens:
     """Tokenises `texts` [batch], keeping the first `max_length` tokens of each."""
     texts = _valid_utf8(texts)
     typed, starts, ends = _split(texts)
-    truncated = typed.row_lengths() > max_length
-    typed, starts, ends = (ragged[:, :max_length] for ragged in (typed, starts, ends))
-    lengths = tf.cast(typed.row_lengths(), tf.int32)
-    shape = tf.stack([tf.size(texts), tf.maximum(tf.reduce_max(lengths), 1)])
+    full_lengths = tf.cast(typed.row_lengths(), tf.int32)
+    lengths, truncated = tf.minimum(full_lengths, max_length), full_lengths > max_length
+    shape = tf.stack([tf.size(texts), tf.maximum(tf.reduce_max(lengths), min_width)])
 
     def pad(ragged: tf.RaggedTensor) -> tf.Tensor:
         return tf.ensure_shape(ragged.to_tensor(shape=shape), [None, None])
@@ -86,7 +85,9 @@ def to_strings(texts: tf.Tensor) -> list[str]:
 
 
 def _valid_utf8(texts: tf.Tensor) -> tf.Tensor:
-    return tf.strings.unicode_transcode(texts, "UTF-8", "UTF-8", errors="replace")
+    texts = tf.strings.unicode_transcode(texts, "UTF-8", "UTF-8", errors="replace")
+    # The splitter would take a NUL for the end of the text.
+    return tf.strings.regex_replace(texts, r"\x00", " ")
 
 
 def _split(texts: tf.Tensor) -> tuple[tf.RaggedTensor, tf.RaggedTensor, tf.RaggedTensor]:

@@ -15,7 +15,7 @@ SENTENCE_ENDS = (".", "?", "!")
 
 
 class Sequences(NamedTuple):
-    """Rows of extended ids, padded with PAD."""
+    """Rows of ids. The generator's are extended ids, padded with PAD."""
 
     ids: tf.Tensor  # [rows, width]
     lengths: tf.Tensor  # [rows] counting END where a row has one

@@ -3,8 +3,8 @@
 import logging
 from collections.abc import Sequence
 
-from rbm_tf.data.reading.lines import iter_lines
 from rbm_tf.data.pairs import Pair, sentence_key
+from rbm_tf.data.reading.lines import iter_lines
 from rbm_tf.data.splits import Splits
 from rbm_tf.errors import RbmError
 

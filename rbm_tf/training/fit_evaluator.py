@@ -7,8 +7,10 @@ import tensorflow as tf
 from rbm_tf.data.batches import Batch
 from rbm_tf.data.splits import Splits
 from rbm_tf.metrics.classification import classification_scores
+from rbm_tf.ops.compilation import compiled
 from rbm_tf.rl.losses import matching_loss
 from rbm_tf.storage.model import Model
+from rbm_tf.text.vocabulary import Sequences
 from rbm_tf.training.examples import labelled
 from rbm_tf.training.stage import Metrics, Stage
 from rbm_tf.training.summaries import Summaries
@@ -29,13 +31,19 @@ class FitEvaluator(Stage):
         self._evaluator = model.require_evaluator()
         share = statistics.fmean(pair.is_paraphrase for pair in train)
         self._positive_share = share if settings.balance_classes else 0.5
-        self._judge = self.compile(self._judgements)
+        self._judge = self.graph(self._judgements)
 
     def update(self, batch: Batch, keys: tf.Tensor) -> Metrics:
+        pairs = self._evaluator.encode_pairs(batch.source, batch.target)
+        return compiled(self._learn)(*pairs, batch.labels, keys)
+
+    def _learn(
+        self, source: Sequences, target: Sequences, labels: tf.Tensor, keys: tf.Tensor
+    ) -> Metrics:
         with tf.GradientTape() as tape:
-            logits = self._evaluator.logits(batch.source, batch.target, keys)
-            loss = matching_loss(logits, batch.labels, self._positive_share)
-        is_right = (logits > 0) == (batch.labels > 0)
+            logits = self._evaluator.network.logits(source, target, keys)
+            loss = matching_loss(logits, labels, self._positive_share)
+        is_right = (logits > 0) == (labels > 0)
         accuracy = 100 * tf.reduce_mean(tf.cast(is_right, tf.float32))
         return {**self.optimizer.minimize(loss, tape), "accuracy": accuracy}
 
@@ -55,5 +63,5 @@ class FitEvaluator(Stage):
         summaries.table("judgements", ("Source", "Target", "Paraphrase?", "Score"), rows, step)
 
     def _judgements(self, batch: Batch) -> Metrics:
-        logits = self._evaluator.logits(batch.source, batch.target)
-        return {"logits": logits, "labels": batch.labels}
+        pairs = self._evaluator.encode_pairs(batch.source, batch.target)
+        return {"logits": self._evaluator.network.logits(*pairs), "labels": batch.labels}

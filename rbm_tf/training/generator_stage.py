@@ -9,7 +9,6 @@ from rbm_tf.config import StageConfig
 from rbm_tf.data.batches import Batch
 from rbm_tf.data.pairs import Pair
 from rbm_tf.metrics.generation import generation_scores
-from rbm_tf.models.generator import Encoded
 from rbm_tf.search.teacher_forcing import Forced, teacher_force
 from rbm_tf.serving.paraphraser import Paraphraser, best_texts
 from rbm_tf.storage.model import Model
@@ -34,18 +33,14 @@ class GeneratorStage(Stage):
         super().__init__(model, settings, train, validation, max_lengths)
         self.vocabulary, self.generator = model.require_generator()
         self.max_length = sizes.max_target_length
-        self._paraphraser = Paraphraser(model, warn_of_cuts=False)
-        self._read_references = self.compile(self._reference_details)
+        self._paraphraser = Paraphraser(model, self.backend, warn_of_cuts=False)
+        self._read_references = self.graph(self._reference_details)
         self._decoded: list[str] = []
 
-    def encode(self, batch: Batch, dropout_keys: tf.Tensor | None = None) -> Encoded:
-        return self.generator.encode(self.vocabulary.encode_source(batch.source), dropout_keys)
-
-    def force_references(
-        self, batch: Batch, encoded: Encoded, dropout_keys: tf.Tensor | None = None
-    ) -> tuple[Sequences, Forced]:
-        target = self.vocabulary.encode_target(batch.target, batch.source, self.max_length)
-        return target, teacher_force(self.generator, encoded, target, dropout_keys)
+    def encode_pairs(self, batch: Batch) -> tuple[Sequences, Sequences]:
+        """The ids of the sources and of the references."""
+        source = self.vocabulary.encode_source(batch.source)
+        return source, self.vocabulary.encode_target(batch.target, batch.source, self.max_length)
 
     def validate(self) -> dict[str, float]:
         """The references' likelihood, and the scores that `rbm evaluate` would give."""
@@ -83,11 +78,13 @@ class GeneratorStage(Stage):
         return [to_strings(words[row, :length]) for row, length in enumerate(outputs.lengths)]
 
     def _reference_details(self, batch: Batch) -> tuple[Metrics, Sequences, Forced]:
-        target, forced = self.force_references(batch, self.encode(batch))
+        source, target = self.encode_pairs(batch)
+        forced = teacher_force(self.generator, self.generator.encode(source), target)
         totals = {"log_prob": tf.reduce_sum(forced.log_probs, axis=1), "length": target.lengths}
         return totals, target, forced
 
 
 def mean_over_words(values: tf.Tensor, sequences: Sequences) -> tf.Tensor:
     """The mean of `values` [batch, width] over the positions that are not padding."""
-    return tf.reduce_mean(tf.boolean_mask(values, sequences.mask))
+    total = tf.reduce_sum(tf.where(sequences.mask, values, 0.0))
+    return total / tf.cast(tf.reduce_sum(sequences.lengths), tf.float32)

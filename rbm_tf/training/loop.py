@@ -27,14 +27,17 @@ _HEADLINE_SCORES = ("reward", "loss", "bleu2", "self_bleu4", "balanced_accuracy"
 logger = logging.getLogger(__name__)
 
 
-def run_stage(stage: Stage, directory: ModelDirectory) -> None:
-    """Trains until the stage ends, and leaves its best weights in the model and the directory."""
+def run_stage(stage: Stage, directory: ModelDirectory, inputs: str = "") -> None:
+    """Trains until the stage ends, and leaves its best weights in the model and the directory.
+
+    `inputs` goes into the stage's record.
+    """
     with Summaries(directory.tensorboard(stage.name)) as summaries, deferred_stop() as signals:
-        _Loop(stage, directory, summaries).run(signals)
+        _Loop(stage, directory, summaries, inputs).run(signals)
 
 
 class _Loop:
-    def __init__(self, stage: Stage, directory: ModelDirectory, summaries: Summaries):
+    def __init__(self, stage: Stage, directory: ModelDirectory, summaries: Summaries, inputs: str):
         self._stage = stage
         self._settings = stage.settings
         self._directory = directory
@@ -42,7 +45,7 @@ class _Loop:
         self._checkpoints = Checkpoints(
             directory.checkpoints(stage.name), stage.optimizer.variables
         )
-        self._progress = self._checkpoints.restore() or Progress(inputs=stage.inputs)
+        self._progress = self._checkpoints.restore() or Progress(inputs=inputs)
         self._started = time.monotonic() - self._progress.seconds
         self._recent: dict[str, list[float]] = collections.defaultdict(list)
 
@@ -80,11 +83,6 @@ class _Loop:
 
     def _begin(self) -> None:
         stage, progress = self._stage, self._progress
-        if progress.inputs != stage.inputs:
-            raise RbmError(
-                f"{self._directory.path}: {stage.name} began with {progress.inputs}, and cannot"
-                f" resume with {stage.inputs}; restore them, or train in a new directory"
-            )
         if progress.validations:
             logger.info("%s: resuming at step %d", stage.name, progress.step)
             self._summaries.discard_from(progress.step + 1)
@@ -182,5 +180,4 @@ class _Loop:
             # A log file gets a line now and then rather than ten a second.
             mininterval=0.2 if sys.stderr.isatty() else 30,
             maxinterval=60,
-            disable=not logger.isEnabledFor(logging.INFO) and not sys.stderr.isatty(),
         )

@@ -1,17 +1,19 @@
 """Checks, before any work is done, that a run can start or resume. Imports no TensorFlow."""
 
+import hashlib
 import logging
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from rbm_tf.config import Config, StageName
 from rbm_tf.data.pairs import Pair, ReadOptions
 from rbm_tf.data.prepared import prepare_splits, read_splits, split_pairs
 from rbm_tf.data.splits import Splits
 from rbm_tf.data.synthetic import synthetic_pairs
-from rbm_tf.errors import RbmError
-from rbm_tf.presets import flatten
+from rbm_tf.errors import RbmError, function_name
+from rbm_tf.presets import ConfigSource, flatten, load_config
 from rbm_tf.storage.manifest import Manifest
 from rbm_tf.storage.model_directory import ModelDirectory, Part
 
@@ -22,8 +24,18 @@ Data = PathLike | Iterable[PathLike] | Iterable[Sequence[object]]
 _FREE_ON_RESUME = ("minutes", "checkpoint_every")
 # A network's settings that its weights do not depend on.
 _FREE_OF_WEIGHTS = {"dropout", "max_source_length", "max_target_length", "max_length"}
+_START_AGAIN = "train in a new directory, with --init_from to start from this one's weights"
 
 logger = logging.getLogger(__name__)
+
+
+def resolve_config(
+    source: ConfigSource | None, overrides: Mapping[str, Any] | None, directory: ModelDirectory
+) -> Config:
+    """The named config; with none, that of the run to resume, or else the default."""
+    if source is None:
+        source = directory.read_config().model_dump() if directory.has_begun() else "default"
+    return load_config(source, overrides)
 
 
 def load_splits(
@@ -31,7 +43,7 @@ def load_splits(
 ) -> Splits:
     """The run's data: from prepared splits, raw files, pairs in memory or the directory's own."""
     if data is None:
-        if directory.exists() and directory.read_manifest().stages:
+        if directory.has_begun():
             return read_splits(directory.data)
         if config.synthetic_pairs is None:
             raise RbmError("no data: give a file of pairs, or a directory from `rbm prepare`")
@@ -64,7 +76,6 @@ def with_shapes_of(origin: ModelDirectory, config: Config, parts: Sequence[Part]
 def check_resumable(config: Config, splits: Splits, directory: ModelDirectory) -> None:
     """Refuses any change to what the stages that have begun depend on."""
     manifest = directory.read_manifest()
-    advice = "train in a new directory, with --init_from to start from this one's weights"
     sections = {"seed", *manifest.stages}
     sections |= {part for part in ("generator", "evaluator") if getattr(manifest, part)}
     saved, asked = (
@@ -74,16 +85,12 @@ def check_resumable(config: Config, splits: Splits, directory: ModelDirectory) -
         if asked[key] != value and key.rpartition(".")[2] not in _FREE_ON_RESUME:
             raise RbmError(
                 f"{directory.path}: was trained with {key}={value}, and cannot resume with"
-                f" {asked[key]}; set it back, or {advice}"
+                f" {asked[key]}; set it back, or {_START_AGAIN}"
             )
     if splits != read_splits(directory.data):
-        raise RbmError(f"{directory.path}: was trained on other data or another split; {advice}")
-    last = list(manifest.stages)[-1]
-    for name in config.stages:
-        if name not in manifest.stages and (last == "reinforce" or _unfinished(manifest, config)):
-            raise RbmError(
-                f"{directory.path}: {name} cannot run now that {last} has begun; {advice}"
-            )
+        raise RbmError(
+            f"{directory.path}: was trained on other data or another split; {_START_AGAIN}"
+        )
 
 
 def stages_to_run(
@@ -104,6 +111,8 @@ def stages_to_run(
                 )
             logger.info("Skipping fit_evaluator: the %s data has no pair labelled 0", split)
             stages.remove("fit_evaluator")
+    if "reinforce" in manifest.stages and stages and stages[0] != "reinforce":
+        raise RbmError(f"{stages[0]} cannot run now that reinforce has begun; {_START_AGAIN}")
     if has_own_reward and "reinforce" not in config.stages:
         raise RbmError("a reward was given, but the config has no reinforce stage to use it")
     if "reinforce" in stages:
@@ -116,12 +125,21 @@ def stages_to_run(
     return stages
 
 
-def _unfinished(manifest: Manifest, config: Config) -> bool:
-    """Whether a stage was begun, left unfinished, and then dropped from the config."""
-    return any(
-        progress.outcome is None and name not in config.stages
-        for name, progress in manifest.stages.items()
-    )
+def reinforce_inputs(
+    reward: Callable[..., object] | None, sentences: Sequence[str], manifest: Manifest
+) -> str:
+    """Names what reinforcement reads besides the splits, and refuses a change once it has begun."""
+    inputs = f"the reward {function_name(reward)}" if reward else "the evaluator's reward"
+    if sentences:
+        digest = hashlib.sha256("\n".join(sentences).encode()).hexdigest()[:12]
+        inputs += f" and {len(sentences)} sentences with the hash {digest}"
+    begun = manifest.stages.get("reinforce")
+    if begun and begun.inputs != inputs:
+        raise RbmError(
+            f"reinforce began with {begun.inputs}, and cannot resume with {inputs}; restore them,"
+            f" or {_START_AGAIN}"
+        )
+    return inputs
 
 
 def _as_pair(index: int, item: object) -> Pair:

@@ -4,8 +4,11 @@ import tensorflow as tf
 
 from rbm_tf.data.batches import Batch
 from rbm_tf.data.splits import Splits
+from rbm_tf.ops.compilation import compiled
 from rbm_tf.rl.losses import likelihood_loss
+from rbm_tf.search.teacher_forcing import teacher_force
 from rbm_tf.storage.model import Model
+from rbm_tf.text.vocabulary import Sequences
 from rbm_tf.training.examples import paraphrases
 from rbm_tf.training.generator_stage import GeneratorStage, mean_over_words
 from rbm_tf.training.stage import Metrics
@@ -22,8 +25,12 @@ class Pretrain(GeneratorStage):
         super().__init__(model, settings, train, paraphrases(splits.validation))
 
     def update(self, batch: Batch, keys: tf.Tensor) -> Metrics:
+        return compiled(self._learn)(*self.encode_pairs(batch), keys)
+
+    def _learn(self, source: Sequences, target: Sequences, keys: tf.Tensor) -> Metrics:
         with tf.GradientTape() as tape:
-            target, forced = self.force_references(batch, self.encode(batch, keys), keys)
+            encoded = self.generator.encode(source, keys)
+            forced = teacher_force(self.generator, encoded, target, keys)
             loss = likelihood_loss(forced.log_probs, target.lengths)
         return {
             **self.optimizer.minimize(loss, tape),

@@ -1,6 +1,5 @@
 """Fine-tunes the generator by policy gradient (Algorithm 1)."""
 
-import hashlib
 from collections.abc import Sequence
 
 import tensorflow as tf
@@ -8,8 +7,8 @@ import tensorflow as tf
 from rbm_tf.data.batches import Batch
 from rbm_tf.data.pairs import Pair
 from rbm_tf.data.splits import Splits
-from rbm_tf.models.generator import Encoded
 from rbm_tf.ops import random
+from rbm_tf.ops.compilation import compiled
 from rbm_tf.rl.losses import policy_gradient_loss
 from rbm_tf.rl.rescaling import rescale_rewards, rescale_values
 from rbm_tf.rl.rewards import Reward
@@ -36,35 +35,36 @@ class Reinforce(GeneratorStage):
         train += [Pair(sentence, "", 0) for sentence in sentences]
         super().__init__(model, self._settings, train, paraphrases(splits.validation))
         self._reward = reward
-        self.inputs = f"the reward {reward.name}"
-        if sentences:
-            digest = hashlib.sha256("\n".join(sentences).encode()).hexdigest()[:12]
-            self.inputs += f" and {len(sentences)} sentences with the hash {digest}"
-        self._sample = self.compile(self._sample_statistics)
-        self._explain = self.compile(
+        self._sample = self.graph(self._sample_statistics)
+        self._explain = self.graph(
             lambda batch: self._fixed_episodes(batch, self._settings.rollouts)
         )
 
     def update(self, batch: Batch, keys: tf.Tensor) -> Metrics:
         """Lines 6 to 13 of Algorithm 1, for a batch of sentences."""
+        source, reference = self.encode_pairs(batch)
+        episodes = self._roll_out(batch, keys, self._settings.rollouts)
+        metrics = compiled(self._learn)(source, episodes, reference, batch.labels)
+        statistics = self._statistics(batch.source, episodes)
+        return metrics | {name: tf.reduce_mean(value) for name, value in statistics.items()}
+
+    def _learn(
+        self, source: Sequences, episodes: Episodes, reference: Sequences, has_reference: tf.Tensor
+    ) -> Metrics:
+        values = self._rescaled_values(episodes)
         with tf.GradientTape() as tape:
             # No dropout: the distribution that is differentiated is the one that was sampled.
-            encoded = self.encode(batch)
-            with tape.stop_recording():
-                episodes = self._roll_out(batch, encoded, keys, self._settings.rollouts)
-                values = self._rescaled_values(episodes)
+            encoded = self.generator.encode(source)
             sampled = teacher_force(self.generator, encoded, episodes.actions)
             losses = {"policy_loss": policy_gradient_loss(sampled.log_probs, values)}
             if self._settings.ground_truth_weight:
-                _, reference = self.force_references(batch, encoded)
-                reward = self._settings.ground_truth_weight * batch.labels[:, None]
-                losses["ground_truth_loss"] = policy_gradient_loss(reference.log_probs, reward)
+                log_probs = teacher_force(self.generator, encoded, reference).log_probs
+                reward = self._settings.ground_truth_weight * has_reference[:, None]
+                losses["ground_truth_loss"] = policy_gradient_loss(log_probs, reward)
             loss = tf.add_n(list(losses.values()))
-        statistics = self._statistics(batch.source, episodes)
         return {
             **self.optimizer.minimize(loss, tape),
             **losses,
-            **{name: tf.reduce_mean(value) for name, value in statistics.items()},
             "entropy": -mean_over_words(sampled.log_probs, episodes.actions),
             "copy_switch": mean_over_words(tf.sigmoid(-sampled.switch), episodes.actions),
         }
@@ -85,9 +85,10 @@ class Reinforce(GeneratorStage):
         ]
         summaries.images("q_values", [value_map(sentences, values)], step)
 
-    def _roll_out(self, batch: Batch, encoded: Encoded, keys: tf.Tensor, rollouts: int) -> Episodes:
+    def _roll_out(self, batch: Batch, keys: tf.Tensor, rollouts: int) -> Episodes:
+        source = self.vocabulary.encode_source(batch.source)
         score = self._reward.prepare(batch.source)
-        return roll_out(self.generator, encoded, score, keys, rollouts, self.max_length)
+        return roll_out(self.generator, source, score, keys, rollouts, self.max_length)
 
     def _rescaled_values(self, episodes: Episodes) -> tf.Tensor:
         if not self._settings.rescale:
@@ -99,7 +100,7 @@ class Reinforce(GeneratorStage):
 
     def _fixed_episodes(self, batch: Batch, rollouts: int) -> Episodes:
         keys = random.fold(random.fold(self.model.config.seed, "validation"), batch.rows)
-        return self._roll_out(batch, self.encode(batch), keys, rollouts)
+        return self._roll_out(batch, keys, rollouts)
 
     def _sample_statistics(self, batch: Batch) -> Metrics:
         return self._statistics(batch.source, self._fixed_episodes(batch, rollouts=0))

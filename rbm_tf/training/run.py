@@ -11,7 +11,8 @@ from rbm_tf.data.prepared import write_splits
 from rbm_tf.data.splits import Splits
 from rbm_tf.data.word_vectors import load_vectors
 from rbm_tf.errors import RbmError
-from rbm_tf.presets import ConfigSource, load_config
+from rbm_tf.ops.backend import resolve
+from rbm_tf.presets import ConfigSource
 from rbm_tf.rl.rewards import EvaluatorReward, FunctionReward, Reward, RewardFunction
 from rbm_tf.serving.paraphraser import Paraphraser
 from rbm_tf.storage.manifest import Manifest
@@ -39,7 +40,7 @@ logger = logging.getLogger(__name__)
 
 
 def train(
-    config: ConfigSource = "default",
+    config: ConfigSource | None = None,
     *,
     model_dir: plan.PathLike,
     data: plan.Data | None = None,
@@ -51,7 +52,8 @@ def train(
     """Trains a model and returns it. Called again with the same arguments, it resumes.
 
     Args:
-        config: a preset's name, a YAML file, or the same settings as a mapping.
+        config: a preset's name, a YAML file, or the same settings as a mapping. By default,
+            that of the run to resume, or else the preset "default".
         model_dir: a new or empty directory, or the one to resume.
         data: a directory from `rbm prepare`, one or more files of pairs, or a list of
             `(source, target)` or `(source, target, label)`.
@@ -61,11 +63,11 @@ def train(
         init_from: a model directory whose networks and vocabularies are the starting point.
         init_stage: start from the generator as this stage of `init_from` left it.
     """
-    settings = load_config(config, overrides)
     directory = ModelDirectory(model_dir)
+    settings = plan.resolve_config(config, overrides, directory)
     splits = plan.load_splits(data, settings, directory, ReadOptions())
     run(settings, splits, directory, reward, init_from, init_stage)
-    return Paraphraser.load(model_dir)
+    return Paraphraser.load(model_dir, backend=settings.backend)
 
 
 def run(
@@ -81,8 +83,9 @@ def run(
         raise RbmError(f"reward must be a function of (sources, candidates), not {own_reward!r}")
     if init_stage and not init_from:
         raise RbmError("init_stage names a stage of init_from, which was not given")
+    logger.info("Backend: %s", resolve(config.backend))
     with directory.locked():
-        is_resumed = directory.exists() and bool(directory.read_manifest().stages)
+        is_resumed = directory.has_begun()
         origin = None if init_from is None else ModelDirectory(init_from)
         if is_resumed:
             inherited = [part for part in _PARTS if directory.weights(part, _INITIAL).exists()]
@@ -98,9 +101,11 @@ def run(
             model, manifest = Model(config), Manifest()
 
         stages = plan.stages_to_run(config, splits, manifest, own_reward is not None)
-        sentences = []
-        if "reinforce" in stages and config.reinforce.sentences:
-            sentences = examples.non_parallel_sentences(config.reinforce.sentences, splits)
+        sentences, inputs = [], ""
+        if "reinforce" in config.stages:
+            if config.reinforce.sentences:
+                sentences = examples.non_parallel_sentences(config.reinforce.sentences, splits)
+            inputs = plan.reinforce_inputs(own_reward, sentences, manifest)
         _add_missing_parts(model, stages, splits)
 
         if not is_resumed:
@@ -118,7 +123,7 @@ def run(
                 run_stage(FitEvaluator(model, splits), directory)
             else:
                 with _reward(model, own_reward) as reward:
-                    run_stage(Reinforce(model, splits, reward, sentences), directory)
+                    run_stage(Reinforce(model, splits, reward, sentences), directory, inputs)
 
 
 def _add_missing_parts(model: Model, stages: list[StageName], splits: Splits) -> None:

@@ -12,6 +12,8 @@ from rbm_tf.config import StageConfig, StageName
 from rbm_tf.data.batches import Batch, Batches
 from rbm_tf.data.pairs import Pair
 from rbm_tf.ops import random
+from rbm_tf.ops.backend import resolve
+from rbm_tf.ops.compilation import graph_function
 from rbm_tf.storage.model import Model
 from rbm_tf.storage.model_directory import Part
 from rbm_tf.training.optimizer import Optimizer
@@ -28,8 +30,6 @@ class Stage(abc.ABC):
     objective: ClassVar[str]  # the validation score that picks the best weights
     higher_is_better: ClassVar[bool] = True
 
-    inputs = ""  # names whatever else the stage depends on, besides the splits and its settings
-
     def __init__(
         self,
         model: Model,
@@ -40,15 +40,16 @@ class Stage(abc.ABC):
     ):
         self.model = model
         self.settings = settings
-        self.train = Batches(train, settings.batch_size, max_lengths)
-        self.validation = Batches(
-            _subset(validation, settings.validation_examples), settings.batch_size, max_lengths
-        )
+        self.backend = resolve(model.config.backend)
+        batching = settings.batch_size, max_lengths, self.backend == "xla"
+        self.train = Batches(train, *batching)
+        self.validation = Batches(_subset(validation, settings.validation_examples), *batching)
         self.total_steps = settings.steps or math.ceil(settings.epochs * self.train.steps_per_epoch)
         self.optimizer = Optimizer(model.network(self.part), settings)
-        self._validation_batches = list(self.validation.for_validation())
-        self._batch_spec = self.validation.for_validation().element_spec
-        self.train_step = self.compile(self._keyed_step, tf.TensorSpec([], tf.int64))
+        validation_batches = self.validation.for_validation()
+        self._validation_batches = list(validation_batches)
+        self._batch_spec = validation_batches.element_spec
+        self.train_step = self.graph(self._keyed_step, tf.TensorSpec([], tf.int64))
 
     @abc.abstractmethod
     def update(self, batch: Batch, keys: tf.Tensor) -> Metrics:
@@ -62,9 +63,9 @@ class Stage(abc.ABC):
     def illustrate(self, summaries: Summaries, step: int) -> None:
         """Shows what the network now does with a few validation pairs."""
 
-    def compile(self, function: Callable[..., Any], *other_inputs: tf.TensorSpec) -> Any:
+    def graph(self, function: Callable[..., Any], *other_inputs: tf.TensorSpec) -> Any:
         """`function(batch, ...)` as a graph that is traced once, whatever the batch's shape."""
-        return tf.function(function, [self._batch_spec, *other_inputs], autograph=False)
+        return graph_function(function, [self._batch_spec, *other_inputs], self.backend)
 
     def over_validation(self, function: Callable[[Batch], Metrics]) -> dict[str, np.ndarray]:
         """Joins the [batch] results of `function` over all validation pairs."""

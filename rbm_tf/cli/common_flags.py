@@ -1,0 +1,58 @@
+"""Flags that several commands share."""
+
+import os
+from typing import TYPE_CHECKING
+
+from absl import flags
+
+from rbm_tf.errors import RbmError
+
+if TYPE_CHECKING:
+    from rbm_tf.serving.paraphraser import Paraphraser
+
+
+def define_config_flags(flag_values: flags.FlagValues, default: str | None = "default") -> None:
+    flags.DEFINE_string("config", default, "A preset or a YAML file.", flag_values=flag_values)
+    flags.DEFINE_multi_string(
+        "set", [], "A key=value over the config. Repeatable.", flag_values=flag_values
+    )
+
+
+def define_model_flags(flag_values: flags.FlagValues, stage: bool, backend: bool) -> None:
+    """Defines --model_dir, and --stage and --backend where they have an effect."""
+    flags.DEFINE_string("model_dir", None, "A directory from rbm train.", flag_values=flag_values)
+    if stage:
+        usage = "Use the generator as this stage left it, as in pretrain."
+        flags.DEFINE_string("stage", None, usage, flag_values=flag_values)
+    if backend:
+        choices = ["auto", "reference", "xla", "native"]
+        flags.DEFINE_enum("backend", "auto", choices, "Which kernels run.", flag_values=flag_values)
+
+
+def model_dir(flag_values: flags.FlagValues) -> str:
+    """The checked --model_dir, without waiting for TensorFlow."""
+    from rbm_tf.storage.model_directory import ModelDirectory
+
+    if not flag_values.model_dir:
+        raise RbmError(
+            "this version bundles no model: give --model_dir. To make one, try"
+            " rbm train --config=demo --model_dir=demo"
+        )
+    ModelDirectory(flag_values.model_dir).read_manifest()
+    return str(flag_values.model_dir)
+
+
+def load_paraphraser(flag_values: flags.FlagValues) -> "Paraphraser":
+    directory = model_dir(flag_values)
+    from rbm_tf.serving.paraphraser import Paraphraser
+
+    options = {
+        name: flag_values[name].value for name in ("stage", "backend") if name in flag_values
+    }
+    return Paraphraser.load(directory, **options)
+
+
+def split_paths(values: list[str]) -> list[str]:
+    """The files of a repeatable FILE[,FILE] flag. A file's own name may hold a comma."""
+    by_value = ([value] if os.path.lexists(value) else value.split(",") for value in values)
+    return [path for paths in by_value for path in paths if path]

@@ -1,0 +1,79 @@
+"""Paraphrases sentences, by beam search or by sampling.
+
+  rbm decode --model_dir=DIR [SENTENCE ...] [--input=FILE|-] [--n=3] [--format=text|jsonl]
+
+Text is for people: each input, then its paraphrases with their scores. In jsonl, one line answers
+one input. Put -- before a sentence that starts with a dash.
+"""
+
+import functools
+import itertools
+import sys
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from absl import flags
+
+from rbm_tf.cli import common_flags
+from rbm_tf.cli.printing import in_chunks, one_line, print_json
+from rbm_tf.errors import RbmError
+
+if TYPE_CHECKING:
+    from rbm_tf.serving.paraphraser import Paraphrases
+
+TAKES_ARGUMENTS = True
+_SEARCH_FLAGS = ("n", "beam_size", "sample", "temperature", "top_k", "seed")
+
+
+def define_flags(flag_values: flags.FlagValues) -> None:
+    """Defines this command's flags."""
+    common_flags.define_model_flags(flag_values, stage=True, backend=True)
+    string = functools.partial(flags.DEFINE_string, flag_values=flag_values)
+    integer = functools.partial(flags.DEFINE_integer, flag_values=flag_values)
+    string("input", None, "A file with a sentence on each line, or - for stdin.")
+    string("encoding", None, "The input's encoding, where it cannot be told, as in cp1251.")
+    integer("n", 3, "The most paraphrases for one input.")
+    integer("beam_size", None, "The model's own by default; widened as far as --n needs.")
+    flags.DEFINE_bool(
+        "sample", False, "Draw at random rather than search.", flag_values=flag_values
+    )
+    flags.DEFINE_float(
+        "temperature", 1.0, "Above 1, samples stray further.", flag_values=flag_values
+    )
+    integer("top_k", 0, "Sample from this many likeliest words; 0 for all.")
+    integer("seed", 0, "The same seed and sentence give the same samples.")
+    flags.DEFINE_enum("format", "text", ["text", "jsonl"], "The output.", flag_values=flag_values)
+
+
+def run(flag_values: flags.FlagValues, arguments: list[str]) -> None:
+    """Prints the answers in the order of the input, as they become ready."""
+    from rbm_tf.data.pairs import ReadOptions, iter_lines
+
+    if bool(arguments) == (flag_values.input is not None):
+        raise RbmError("give either sentences or --input=FILE (- for stdin)")
+    lines: Iterable[str] = arguments
+    if not arguments:
+        lines = iter_lines(flag_values.input, ReadOptions(encoding=flag_values.encoding))
+    chunks = in_chunks(lines)
+    first = next(chunks, [])  # An unreadable file is reported before the model loads.
+    paraphraser = common_flags.load_paraphraser(flag_values)
+    options = {name: flag_values[name].value for name in _SEARCH_FLAGS}
+    show = _print_text if flag_values.format == "text" else _print_jsonl
+    for texts in itertools.chain([first], chunks):
+        for text, found in zip(texts, paraphraser.paraphrase(texts, **options), strict=True):
+            show(text, found)
+        sys.stdout.flush()
+
+
+def _print_text(text: str, found: "Paraphrases") -> None:
+    print(one_line(text))
+    for paraphrase in found:
+        print(f"  {paraphrase.score:.2f}  {paraphrase.text}")
+    if not found:
+        print(f"  (none: {found.reason})")
+
+
+def _print_jsonl(text: str, found: "Paraphrases") -> None:
+    paraphrases = [{"text": item.text, "score": round(item.score, 4)} for item in found]
+    reason = {} if found else {"reason": found.reason}
+    print_json({"text": text, "paraphrases": paraphrases, **reason})

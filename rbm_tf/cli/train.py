@@ -1,0 +1,66 @@
+"""Trains a model: pre-training, the evaluator, then reinforcement. Run again, it resumes.
+
+  rbm train --model_dir=DIR [--config=NAME|FILE] [--data=FILE|DIR] [--set=key=value ...]
+
+--config=demo needs no data. Without --config, a new run takes the preset "default" and a resumed
+one keeps its own. Follow a run with: tensorboard --logdir=DIR/tensorboard
+"""
+
+import functools
+import importlib
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from absl import flags
+
+from rbm_tf.cli import common_flags, reader_flags
+from rbm_tf.errors import RbmError
+
+
+def define_flags(flag_values: flags.FlagValues) -> None:
+    """Defines this command's flags."""
+    string = functools.partial(flags.DEFINE_string, flag_values=flag_values)
+    string("model_dir", None, "A new directory, or the one to resume.", required=True)
+    usage = "A directory from rbm prepare, or pair files separated by commas."
+    flags.DEFINE_multi_string("data", [], usage, flag_values=flag_values)
+    common_flags.define_config_flags(flag_values, default=None)
+    string("init_from", None, "A model directory whose networks are the starting point.")
+    string("init_stage", None, "Start from the generator as this stage of --init_from left it.")
+    string("reward", None, "MODULE:FUNCTION to use as the reward, in the evaluator's place.")
+    reader_flags.define_flags(flag_values)
+
+
+def run(flag_values: flags.FlagValues, arguments: list[str]) -> None:
+    """Reads and checks what it can before TensorFlow loads, then trains."""
+    from rbm_tf.presets import parse_overrides
+    from rbm_tf.storage.model_directory import ModelDirectory
+    from rbm_tf.training.plan import load_splits, resolve_config
+
+    directory = ModelDirectory(flag_values.model_dir)
+    config = resolve_config(flag_values.config, parse_overrides(flag_values.set), directory)
+    reward = None if flag_values.reward is None else _import_reward(flag_values.reward)
+    data = common_flags.split_paths(flag_values.data) or None
+    splits = load_splits(data, config, directory, reader_flags.read_options(flag_values))
+
+    from rbm_tf.training.run import run as run_training
+
+    run_training(config, splits, directory, reward, flag_values.init_from, flag_values.init_stage)
+
+
+def _import_reward(reference: str) -> Callable[..., Any]:
+    module_name, _, function_name = reference.partition(":")
+    if not (module_name and function_name):
+        raise RbmError(f"--reward={reference}: expected MODULE:FUNCTION, as in my_rewards:brevity")
+    # An installed command does not look in the working directory by itself.
+    sys.path.insert(0, str(Path.cwd()))
+    try:
+        function = getattr(importlib.import_module(module_name), function_name)
+    except Exception as error:
+        raise RbmError(f"--reward={reference}: {type(error).__name__}: {error}") from error
+    finally:
+        sys.path.append(sys.path.pop(0))
+    if not callable(function):
+        raise RbmError(f"--reward={reference}: {function_name} is not a function")
+    return function

@@ -1,0 +1,101 @@
+"""Rollouts in static shapes, for XLA. They write the same words as the tree walk of `sampling`.
+
+Rows cannot be merged or dropped here, so a finished row is masked. What can be saved is the
+prefixes: the walk runs in a few phases, and a rollout gets a row only in the phase in which it
+leaves Ŷ, starting from Ŷ's cached decoder state.
+"""
+
+from typing import NamedTuple
+
+import tensorflow as tf
+
+from rbm_tf.models.generator import DecoderState, Encoded, Generator
+from rbm_tf.ops.mixture_sampling import sample_categorical
+from rbm_tf.search.loops import gather_rows
+from rbm_tf.search.sampling import Samples
+from rbm_tf.text.vocabulary import END, PAD, START, Sequences
+
+# More phases save more work, up to a half, and each adds a copy of the decoder to compile.
+_PHASES = 4
+
+
+class _Rows(NamedTuple):
+    """Row w × batch + b is walker w of source b."""
+
+    words: tf.Tensor  # [rows] the last word written; PAD after END
+    written: tf.Tensor  # [rows, max length]
+    state: DecoderState  # each [rows, size]
+
+
+def sample_rollouts(
+    generator: Generator, encoded: Encoded, uniforms: tf.Tensor, prefix_lengths: list[int]
+) -> Samples:
+    """Writes a sentence for each walker of `uniforms` [batch, walkers, max length, 2].
+
+    Walker w writes what walker 0 does for its first `prefix_lengths[w]` words. Walker 0's is the
+    maximum length, and the others rise.
+    """
+    batch, walkers, max_length = tf.shape(uniforms)[0], len(prefix_lengths), prefix_lengths[0]
+    by_position = tf.reshape(tf.transpose(uniforms, [2, 1, 0, 3]), [max_length, -1, 2])
+    rows = _Rows(tf.fill([batch], START), tf.fill([batch, max_length], PAD), encoded.initial_state)
+    phases = _PHASES if walkers > 1 else 1
+    begin, present = 0, 1
+    for end in sorted({-(-max_length * phase // phases) for phase in range(1, phases + 1)}):
+        needed = 1 + sum(length < end for length in prefix_lengths[1:])
+        sources = tf.concat(
+            [tf.range(present * batch), tf.tile(tf.range(batch), [needed - present])], axis=0
+        )
+        rows = gather_rows(rows, sources)
+        rows = _run_phase(
+            generator, encoded, rows, by_position, prefix_lengths[:needed], begin, end
+        )
+        begin, present = end, needed
+    lengths = tf.reduce_sum(tf.cast(rows.written != PAD, tf.int32), axis=1)
+    choices = tf.transpose(tf.reshape(tf.range(walkers * batch), [walkers, batch]))
+    return Samples(Sequences(rows.written, lengths), tf.tile(tf.range(batch), [walkers]), choices)
+
+
+def _run_phase(
+    generator: Generator,
+    encoded: Encoded,
+    rows: _Rows,
+    uniforms: tf.Tensor,
+    prefix_lengths: list[int],
+    begin: int,
+    end: int,
+) -> _Rows:
+    """Writes the positions from `begin` up to `end`; `uniforms` is [max length, all rows, 2]."""
+    batch = tf.shape(encoded.source.ids)[0]
+    sentences = tf.tile(tf.range(batch), [len(prefix_lengths)])
+    leaves_at = tf.reshape(tf.tile(tf.constant(prefix_lengths)[:, None], [1, batch]), [-1])
+    own = tf.range(tf.size(sentences))
+    source_ids = tf.gather(encoded.source.ids, sentences)
+    uniforms = uniforms[:, : tf.size(sentences)]
+
+    def is_finished(rows: _Rows) -> tf.Tensor:
+        return (rows.words == END) | (rows.words == PAD)
+
+    def advance(position: tf.Tensor, rows: _Rows) -> tuple[tf.Tensor, _Rows]:
+        step, state = generator.step(encoded, sentences, generator.embed(rows.words), rows.state)
+        switch_chance, word_chance = tf.unstack(tf.gather(uniforms, position), 2, axis=1)
+        generated = sample_categorical(generator.project(step.features), own, word_chance)
+        attended = sample_categorical(step.log_attention, own, word_chance)
+        copied = tf.gather(source_ids, attended, batch_dims=1)
+        words = tf.where(switch_chance < tf.sigmoid(step.switch), generated, copied)
+        words = tf.where(is_finished(rows), PAD, words)
+        # Equal rows may round differently, so the prefix is enforced and not left to the uniforms.
+        words = tf.where(position < leaves_at, tf.gather(words, sentences), words)
+        is_here = tf.range(tf.shape(rows.written)[1]) == position
+        advanced = _Rows(words, tf.where(is_here, words[:, None], rows.written), state)
+        return position + 1, tf.nest.map_structure(_shaped_like, advanced, rows)
+
+    _, rows = tf.while_loop(
+        lambda position, rows: (position < end) & ~tf.reduce_all(is_finished(rows)),
+        advance,
+        (tf.constant(begin), rows),
+    )
+    return rows
+
+
+def _shaped_like(tensor: tf.Tensor, like: tf.Tensor) -> tf.Tensor:
+    return tf.ensure_shape(tensor, like.shape)
