@@ -2,35 +2,43 @@
 #pragma once
 
 #include "kernels/cpu/exponentials.h"
+// Not among the shared headers: it is used on this instruction set's vectors alone.
+#include "kernels/lstm_cell.h"
 
 namespace rbm::cpu::RBM_ISA {
 
 constexpr Index kCyclesPerCell = 10;
 
-struct Activations {
-  Vector admit, forget, candidate, output, old_cell, new_cell, squashed_cell;
-};
+// Fills `activated` [4, size]. A loop for each activation is short enough for the CPU to overlap
+// its rounds, which it cannot do with all four in one.
+inline void Activate(const LstmInputs& p, Index row, float* activated) {
+  const Index size = p.size;
+  const float* gates = p.gates + row * 4 * size;
+  for (Index gate : {0, 1, 3}) {
+    ForColumns(size, [&](Columns c) {
+      c.Store(activated + gate * size, Sigmoid(c.Load(gates + gate * size)));
+    });
+  }
+  ForColumns(size,
+             [&](Columns c) { c.Store(activated + 2 * size, Tanh(c.Load(gates + 2 * size))); });
+}
 
-inline Activations Activate(const LstmInputs& p, Index row, Columns c) {
-  const float* gates = p.gates + row * 4 * p.size;
-  Activations a;
-  a.admit = Sigmoid(c.Load(gates));
-  a.forget = Sigmoid(c.Load(gates + p.size));
-  a.candidate = Tanh(c.Load(gates + 2 * p.size));
-  a.output = Sigmoid(c.Load(gates + 3 * p.size));
-  a.old_cell = c.Load(p.cell + row * p.size);
-  a.new_cell = a.forget * a.old_cell + a.admit * a.candidate;
-  a.squashed_cell = Tanh(a.new_cell);
-  return a;
+inline LstmCell<Vector> LoadCell(const float* activated, const float* cell, Index size, Columns c) {
+  return {c.Load(activated), c.Load(activated + size), c.Load(activated + 2 * size),
+          c.Load(activated + 3 * size), c.Load(cell)};
 }
 
 inline void Solve(const LstmGates& p, const ParallelFor& parallel_for) {
   parallel_for(p.rows, kCyclesPerCell * p.size, [&](Index begin, Index end) {
+    std::vector<float> scratch(4 * p.size);
+    float* activated = scratch.data();
     for (Index row = begin; row < end; ++row) {
+      Activate(p, row, activated);
       ForColumns(p.size, [&](Columns c) {
-        const Activations a = Activate(p, row, c);
-        c.Store(p.new_cell + row * p.size, a.new_cell);
-        c.Store(p.hidden + row * p.size, a.output * a.squashed_cell);
+        const auto a = LoadCell(activated, p.cell + row * p.size, p.size, c);
+        const Vector new_cell = a.Updated();
+        c.Store(p.new_cell + row * p.size, new_cell);
+        c.Store(p.hidden + row * p.size, a.output * Tanh(new_cell));
       });
     }
   });
@@ -39,17 +47,18 @@ inline void Solve(const LstmGates& p, const ParallelFor& parallel_for) {
 inline void Solve(const LstmGatesGradient& p, const ParallelFor& parallel_for) {
   parallel_for(p.rows, kCyclesPerCell * p.size, [&](Index begin, Index end) {
     for (Index row = begin; row < end; ++row) {
+      // Each activation is kept where its gradient will go.
       float* d_gates = p.d_gates + row * 4 * p.size;
+      Activate(p, row, d_gates);
       ForColumns(p.size, [&](Columns c) {
-        const Activations a = Activate(p, row, c);
-        const Vector d_hidden = c.Load(p.d_hidden + row * p.size);
-        const Vector d_new_cell = c.Load(p.d_new_cell + row * p.size) +
-                                  d_hidden * a.output * (1.f - a.squashed_cell * a.squashed_cell);
-        c.Store(d_gates, d_new_cell * a.candidate * a.admit * (1.f - a.admit));
-        c.Store(d_gates + p.size, d_new_cell * a.old_cell * a.forget * (1.f - a.forget));
-        c.Store(d_gates + 2 * p.size, d_new_cell * a.admit * (1.f - a.candidate * a.candidate));
-        c.Store(d_gates + 3 * p.size, d_hidden * a.squashed_cell * a.output * (1.f - a.output));
-        c.Store(p.d_cell + row * p.size, d_new_cell * a.forget);
+        const auto a = LoadCell(d_gates, p.cell + row * p.size, p.size, c);
+        const auto d = a.Gradient(Tanh(a.Updated()), c.Load(p.d_new_cell + row * p.size),
+                                  c.Load(p.d_hidden + row * p.size));
+        c.Store(d_gates, d.admit);
+        c.Store(d_gates + p.size, d.forget);
+        c.Store(d_gates + 2 * p.size, d.candidate);
+        c.Store(d_gates + 3 * p.size, d.output);
+        c.Store(p.d_cell + row * p.size, d.cell);
       });
     }
   });

@@ -3,10 +3,9 @@
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
-#include <cstring>
 
 #include "kernels/cpu/run.h"
-#include "kernels/tests/trial.h"
+#include "kernels/tests/host_device.h"
 
 namespace rbm::tests {
 namespace {
@@ -17,27 +16,8 @@ void OneByOneBackwards(Index count, Index, const cpu::Work& work) {
   for (Index i = count; i > 0; --i) work(i - 1, i);
 }
 
-class Cpu : public Device {
- public:
-  Cpu(cpu::Runner runner, cpu::ParallelFor schedule) : runner_(runner), schedule_(schedule) {}
-  std::shared_ptr<void> Allocate(Index bytes) override { return {std::malloc(bytes), std::free}; }
-  void Copy(void* to, const void* from, Index bytes) override { std::memcpy(to, from, bytes); }
-  void Run(const Problem& problem) override { runner_(problem, schedule_); }
-
- private:
-  cpu::Runner runner_;
-  cpu::ParallelFor schedule_;
-};
-
-bool CheckCase(const Case& test, const Scale& scale, cpu::Runner runner) {
-  Cpu whole(runner, InOnePiece), divided(runner, OneByOneBackwards);
-  const Trial first(test, whole), second(test, divided);
-  const bool is_close = first.Report(scale.name);
-  const bool is_same =
-      std::equal(first.outputs().begin(), first.outputs().end(), second.outputs().begin(),
-                 [](const Array& a, const Array& b) { return a.values == b.values; });
-  std::puts(is_same ? "" : "  FAIL: depends on how the work is divided");
-  return is_close && is_same;
+HostDevice Cpu(cpu::Runner runner, cpu::ParallelFor schedule) {
+  return HostDevice([=](const Problem& problem) { runner(problem, schedule); });
 }
 
 // With the other gates wide open or shut, an LSTM's new cell is sigmoid or tanh of one gate.
@@ -51,7 +31,7 @@ bool CheckActivations(cpu::Runner runner) {
     gates[2 * kCount + i] = gates[4 * kCount + i] = 100;
   }
   const Case test{"activations", ops::RbmLstmGates, {gates, cell}, {}};
-  Cpu device(runner, InOnePiece);
+  HostDevice device = Cpu(runner, InOnePiece);
   const Array new_cell = Trial(test, device).outputs()[0];
   const auto ulps = [](double actual, double exact) {
     return std::isnan(actual) ? INFINITY
@@ -71,11 +51,8 @@ bool CheckActivations(cpu::Runner runner) {
 bool Check(const char* name, cpu::Runner runner) {
   std::printf("%s%s\n", name, runner ? "" : ": not on this CPU, skipped");
   if (!runner) return true;
-  bool passed = CheckActivations(runner);
-  for (const Scale& scale : kCheckScales) {
-    for (const Case& test : MakeCases(scale)) passed &= CheckCase(test, scale, runner);
-  }
-  return passed;
+  const bool is_accurate = CheckActivations(runner);
+  return CheckAllCases(Cpu(runner, InOnePiece), Cpu(runner, OneByOneBackwards)) && is_accurate;
 }
 
 }  // namespace

@@ -1,0 +1,13 @@
+// Checks the CUDA kernels' logic against float64 without a GPU: see emulation/cuda_runtime.h.
+#include "kernels/cuda/run.cu"
+#include "kernels/tests/host_device.h"
+
+int main() {
+  const auto emulated_gpu = [](bool is_backwards) {
+    return rbm::tests::HostDevice([is_backwards](const rbm::Problem& problem) {
+      emulation::is_backwards = is_backwards;
+      rbm::cuda::Run(problem, nullptr);
+    });
+  };
+  return CheckAllCases(emulated_gpu(false), emulated_gpu(true)) ? EXIT_SUCCESS : EXIT_FAILURE;
+}
