@@ -1,0 +1,59 @@
+import os
+import shutil
+
+import pytest
+
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+
+
+@pytest.fixture(params=["reference", "xla", "native"])
+def backend(request):
+    """Each backend in turn. Without the native library, that one skips unless it is required."""
+    from rbm_tf import RbmError
+    from rbm_tf.ops.backend import resolve
+
+    try:
+        return resolve(request.param)
+    except RbmError as error:
+        if os.environ.get("RBM_REQUIRE_NATIVE"):
+            raise
+        pytest.skip(str(error))
+
+
+@pytest.fixture(scope="session")
+def trained(tmp_path_factory):
+    """A directory with every stage trained, and what `train` returned. Do not change it."""
+    import rbm_tf
+    from tests.tiny import QUICK_RUN
+
+    directory = tmp_path_factory.mktemp("trained") / "model"
+    return directory, rbm_tf.train(QUICK_RUN, model_dir=directory)
+
+
+@pytest.fixture
+def model_dir(trained):
+    return trained[0]
+
+
+@pytest.fixture
+def paraphraser(trained):
+    return trained[1]
+
+
+@pytest.fixture
+def model_copy(model_dir, tmp_path):
+    """The trained directory, to change or damage."""
+    return shutil.copytree(model_dir, tmp_path / "copy")
+
+
+@pytest.fixture
+def rbm(capsys):
+    """Runs a command in this process, and returns its status, stdout and stderr."""
+    from rbm_tf.cli.main import run
+
+    def command(*words):
+        capsys.readouterr()
+        status = run([str(word) for word in words])
+        return status, *capsys.readouterr()
+
+    return command

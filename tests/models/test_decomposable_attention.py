@@ -1,0 +1,41 @@
+import numpy as np
+
+from rbm_tf.config import EvaluatorConfig
+from rbm_tf.models.decomposable_attention import DecomposableAttention
+from rbm_tf.ops import backend as backends
+from rbm_tf.ops.compilation import compiled
+from tests.oracles import evaluator_logit, weights_of
+from tests.tiny import sequences
+
+SOURCES = [[0, 1, 2, 3], [4], [5, 5]]
+TARGETS = [[2, 1], [0, 4, 4, 6, 1], []]
+
+
+def evaluator(**settings):
+    return DecomposableAttention(EvaluatorConfig(hidden_size=12, **settings), 7, 8, seed=3)
+
+
+def test_a_padded_batch_agrees_with_numpy_on_each_pair_alone(backend):
+    network = evaluator()
+    with backends.use(backend):
+        logits = compiled(network.logits)(sequences(SOURCES, 9), sequences(TARGETS, 6))
+    pairs = zip(SOURCES, TARGETS, strict=True)
+    expected = [evaluator_logit(weights_of(network), 0.25, *pair) for pair in pairs]
+    np.testing.assert_allclose(logits, expected, atol=1e-5)
+    assert np.ptp(expected) > 0.01
+
+
+def test_word_order_counts_only_through_the_positional_encodings():
+    pairs = sequences([[0, 1, 2]] * 2), sequences([[3, 4, 5], [5, 3, 4]])
+    assert np.ptp(evaluator(position_scale=0).logits(*pairs)) < 1e-6
+    assert np.ptp(evaluator().logits(*pairs)) > 1e-4
+
+
+def test_given_vectors_are_frozen_and_all_have_unit_length():
+    network = evaluator(vectors="file", vectors_from="vectors.txt")
+    network.set_word_vectors(np.eye(8, dtype=np.float32)[:3])
+    table = network.word_vectors.embeddings
+    np.testing.assert_array_equal(table[:3], np.eye(8)[:3])
+    np.testing.assert_allclose(np.linalg.norm(table, axis=1), 1, atol=1e-6)
+    assert len(network.trainable_weights) == len(evaluator().trainable_weights) - 1
+    assert not any(weight is table for weight in network.trainable_weights)

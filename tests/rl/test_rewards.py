@@ -1,0 +1,56 @@
+import numpy as np
+import pytest
+import tensorflow as tf
+
+from rbm_tf import Paraphraser, RbmError
+from rbm_tf.rl.rewards import EvaluatorReward, FunctionReward
+from rbm_tf.text.tokenizer import to_tensor, tokenize
+from rbm_tf.text.vocabulary import END
+from tests.tiny import A, B, enumerable_model, sequences
+
+SOURCES = ["A rare Zebra", "okapi b"]
+SENTENCES = [1, 0, 0]
+CANDIDATES = [[6, A, END], [8, 7, B], [B, END]]
+TEXTS = ["okapi a", "Zebra rare b", "B"]
+
+
+def rewards_from(reward):
+    score = reward.prepare(tokenize(to_tensor(SOURCES), 6))
+    return score(tf.constant(SENTENCES), sequences(CANDIDATES))
+
+
+def test_copied_words_reach_the_evaluator_as_themselves():
+    model = enumerable_model()
+    vocabulary, network = model.evaluator
+    rewards = rewards_from(EvaluatorReward(network, vocabulary, model.generator.vocabulary))
+    from_text = Paraphraser(model, "reference").score([SOURCES[i] for i in SENTENCES], TEXTS)
+    np.testing.assert_allclose(rewards, from_text, atol=1e-6)
+    assert len(set(from_text)) == 3
+
+
+def test_a_users_function_sees_natural_text():
+    calls = []
+
+    def length(sources, candidates):
+        calls.append((sources, candidates))
+        return [len(candidate) for candidate in candidates]
+
+    rewards = rewards_from(FunctionReward(length, enumerable_model().generator.vocabulary))
+    assert calls == [([SOURCES[i] for i in SENTENCES], TEXTS)]
+    assert rewards.numpy().tolist() == [7, 12, 1]
+
+
+@pytest.mark.parametrize(
+    ("function", "cause"),
+    [
+        (lambda sources, candidates: 1 / 0, "ZeroDivisionError"),
+        (lambda sources, candidates: 0.5, "list of 3 numbers"),
+        (lambda sources, candidates: [1, float("inf"), 2], "not a finite number"),
+        (lambda sources, candidates: candidates, "could not convert"),
+        (lambda candidate: 1, "TypeError"),
+    ],
+)
+def test_a_failing_function_is_named_with_the_cause(function, cause):
+    reward = FunctionReward(function, enumerable_model().generator.vocabulary)
+    with pytest.raises(RbmError, match=f"<lambda> failed: .*{cause}"), reward:
+        tf.function(lambda: rewards_from(reward))()

@@ -1,0 +1,74 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from rbm_tf import RbmError
+from rbm_tf.config import Config
+from rbm_tf.presets import flatten, load_config, parse_overrides, preset_files, to_yaml
+
+
+@pytest.mark.parametrize("name", preset_files())
+def test_every_preset_survives_being_saved(name, tmp_path):
+    config = load_config(name)
+    (tmp_path / "saved.yaml").write_text(to_yaml(config))
+    assert load_config(tmp_path / "saved.yaml") == config
+
+
+def test_the_paper_preset_has_the_optimisers_of_section_4_3():
+    config = load_config("paper")
+    stages = config.pretrain, config.fit_evaluator, config.reinforce
+    assert [(s.optimizer, s.learning_rate, s.batch_size) for s in stages] == [
+        ("adagrad", 0.1, 80),
+        ("adagrad", 0.05, 32),
+        ("adam", 1e-5, 80),
+    ]
+    assert all(s.final_rate_fraction == 1 and s.warmup_steps == 0 for s in stages)
+
+
+def test_a_file_extends_another_and_overrides_win(tmp_path):
+    (tmp_path / "base.yaml").write_text("extends: demo\npretrain: {steps: 7, epochs: 2}\n")
+    (tmp_path / "mine.yaml").write_text("extends: base.yaml\npretrain: {steps: 8}\nseed: 4\n")
+    overrides = parse_overrides(["seed=5", "reinforce.learning_rate=1e-5", "stages=[pretrain]"])
+    config = load_config(tmp_path / "mine.yaml", overrides)
+    assert (config.pretrain.steps, config.pretrain.epochs, config.seed) == (8, 2, 5)
+    assert (config.reinforce.learning_rate, config.stages) == (1e-5, ("pretrain",))
+    assert config.generator == load_config("demo").generator
+
+
+@pytest.mark.parametrize(
+    ("assignment", "message"),
+    [
+        ("pretrain.epoch=3", r"unknown setting pretrain.epoch \(did you mean pretrain.epochs\?\)"),
+        ("pretrain.batch_size=0", "pretrain.batch_size=0: .*greater than 0"),
+        ("pretrain.learning_rate=.nan", "pretrain.learning_rate=nan"),
+        ("stages=[reinforce,pretrain]", "reinforce must come last"),
+        ("evaluator.vectors=file", "needs evaluator.vectors_from"),
+        ("pretrain", "expected key=value"),
+        ("stages=[a", "not valid YAML"),
+    ],
+)
+def test_a_bad_setting_is_named(assignment, message):
+    with pytest.raises(RbmError, match=message):
+        load_config("demo", parse_overrides([assignment]))
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("extends: mine.yaml", "leads back"),
+        ("extends: nothing", "no such file or preset"),
+        ("- a list", "expected `key: value`"),
+        ("seed: !!python/object/apply:os.getpid []", "not valid YAML"),
+    ],
+)
+def test_a_bad_file_is_named(tmp_path, content, message):
+    (tmp_path / "mine.yaml").write_text(content)
+    with pytest.raises(RbmError, match=message):
+        load_config(tmp_path / "mine.yaml")
+
+
+def test_the_manual_explains_every_setting_and_preset():
+    manual = (Path(__file__).parents[1] / "docs" / "configuration.md").read_text()
+    names = {key.rpartition(".")[2] for key in flatten(Config().model_dump())} | {*preset_files()}
+    assert names <= set(re.findall(r"`(?:\w+\.)?(\w+)`", manual))

@@ -1,0 +1,22 @@
+from rbm_tf.data.pairs import Pair
+from rbm_tf.data.splits import Splits
+from rbm_tf.training import examples
+
+YES, NO, UNSAID = Pair("a", "b", 1), Pair("c", "d", 0), Pair("e", "f", None)
+
+
+def test_the_generator_learns_from_paraphrases_and_unlabelled_pairs():
+    both_ways = examples.paraphrases([YES, NO, UNSAID], both_directions=True)
+    assert [pair[:2] for pair in both_ways] == [("a", "b"), ("e", "f"), ("b", "a"), ("f", "e")]
+
+
+def test_the_evaluator_takes_unlabelled_pairs_only_for_want_of_labelled_paraphrases():
+    assert examples.labelled([YES, NO, UNSAID]) == [YES, NO]
+    assert examples.labelled([NO, UNSAID]) == [NO, UNSAID]
+
+
+def test_non_parallel_sentences_leave_out_what_the_splits_hold_out(tmp_path):
+    path = tmp_path / "sentences.txt"
+    path.write_text("A?\n\nC.\nF\n new one \n")
+    splits = Splits([YES], [Pair("a", "c", 1)], [UNSAID])
+    assert examples.non_parallel_sentences(str(path), splits) == ["A?", "new one"]

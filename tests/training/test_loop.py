@@ -1,0 +1,127 @@
+"""The loop, driven by a stage whose validation scores are scripted."""
+
+import itertools
+import os
+import signal
+import time
+from types import SimpleNamespace
+
+import pytest
+
+from rbm_tf import RbmError
+from rbm_tf.config import StageConfig
+from rbm_tf.storage.arrays import load_arrays
+from rbm_tf.storage.manifest import Manifest
+from rbm_tf.storage.model_directory import ModelDirectory
+from rbm_tf.training.loop import run_stage
+from rbm_tf.training.optimizer import Optimizer
+from tests.tiny import enumerable_model
+
+
+class CountingStage:
+    """Counts its steps in a weight, which so shows whose step's weights are in place."""
+
+    name, part, objective, higher_is_better = "pretrain", "generator", "score", True
+    train = SimpleNamespace(batch_size=1, for_training=lambda seed, step: itertools.count(step))
+
+    def __init__(self, scores, on_step=lambda step: None, **settings):
+        self.model = enumerable_model()
+        self.settings = StageConfig(**{"validate_every": 1, "checkpoint_every": 2, **settings})
+        self.optimizer = Optimizer(self.model.generator.network, self.settings)
+        self.total_steps, self.scores, self.on_step = len(scores) - 1, scores, on_step
+        self.counter = self.model.generator.network.switch.bias
+        self.counter.assign([0])
+        self.batches = []
+
+    def train_step(self, batch, step):
+        self.batches.append(batch)
+        self.counter.assign_add([1])
+        return {"loss": self.on_step(step + 1) or 1.0, "gradient_norm": 1.0}
+
+    def validate(self):
+        return {"score": self.scores[int(self.counter[0])]}
+
+    def illustrate(self, summaries, step):
+        pass
+
+
+@pytest.fixture(autouse=True)
+def ctrl_c_interrupts():
+    """A shell starts its background jobs with SIGINT ignored."""
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, previous)
+
+
+@pytest.fixture
+def directory(tmp_path):
+    directory = ModelDirectory(tmp_path)
+    directory.write_manifest(Manifest())
+    return directory
+
+
+def ending(directory):
+    progress = directory.read_manifest().stages["pretrain"]
+    kept = load_arrays(directory.weights("generator", "pretrain"))["switch/bias"][0]
+    assert kept == progress.best_step
+    return progress.outcome, progress.step, progress.best_step
+
+
+def test_the_best_weights_are_kept_and_not_the_last(directory):
+    stage = CountingStage([0, 5, 9, 9, 3])
+    run_stage(stage, directory)
+    assert ending(directory) == ("completed", 4, 2)
+    assert stage.counter[0] == 2
+
+
+def test_a_loss_is_best_when_lowest_and_the_start_competes(directory):
+    stage = CountingStage([1, 2, 3])
+    stage.higher_is_better = False
+    run_stage(stage, directory)
+    assert ending(directory) == ("completed", 2, 0)
+
+
+def test_it_stops_early_when_patience_runs_out(directory):
+    run_stage(CountingStage([0, 2, 1, 3, 2, 2, 9, 9], patience=2), directory)
+    assert ending(directory) == ("stopped early", 5, 3)
+
+
+def test_the_time_budget_spans_a_resume_and_ends_with_a_validation(directory, monkeypatch):
+    clock = itertools.count()
+    now = [0.0]
+    monkeypatch.setattr(time, "monotonic", lambda: now[0] + next(clock) / 1e6)
+
+    def take_a_minute(step):
+        now[0] += 60
+        if step == 2:
+            os.kill(os.getpid(), signal.SIGINT)
+
+    with pytest.raises(KeyboardInterrupt):
+        run_stage(
+            CountingStage(range(99), take_a_minute, minutes=4.5, validate_every=50), directory
+        )
+    now[0] += 9999
+    run_stage(CountingStage(range(99), take_a_minute, minutes=4.5, validate_every=50), directory)
+    assert ending(directory) == ("out of time", 5, 5)
+
+
+def test_ctrl_c_saves_first_and_a_resume_repeats_no_step(directory):
+    def interrupt(step):
+        if step == 3:
+            os.kill(os.getpid(), signal.SIGINT)
+
+    with pytest.raises(KeyboardInterrupt):
+        run_stage(CountingStage(range(7), interrupt), directory)
+    resumed = CountingStage(range(7))
+    run_stage(resumed, directory)
+    assert resumed.batches == [3, 4, 5]
+    assert ending(directory) == ("completed", 6, 6)
+
+
+def test_a_nan_loss_ends_the_run_before_it_is_saved(directory):
+    with pytest.raises(RbmError, match=r"not finite at step 4.*learning_rate"):
+        run_stage(CountingStage(range(9), lambda step: step == 4 and float("nan")), directory)
+    assert ending(directory) == (None, 3, 3)
+    resumed = CountingStage(range(9))
+    run_stage(resumed, directory)
+    assert resumed.batches[0] == 2

@@ -1,0 +1,94 @@
+import numpy as np
+import pytest
+import tensorflow as tf
+
+import rbm_tf
+from rbm_tf.data.pairs import Pair
+from rbm_tf.data.splits import Splits
+from rbm_tf.models.building import named_weights
+from rbm_tf.rl.rewards import Reward
+from rbm_tf.storage.model_directory import ModelDirectory
+from rbm_tf.text.vocabulary import END
+from rbm_tf.training.reinforce import Reinforce
+from tests.oracles import GeneratorOracle, weights_of
+from tests.tiny import MAX_LENGTH, QUICK_RUN, A, B, enumerable_model, toy_reward, toy_scorer
+
+PAIR, SOURCE, REFERENCE = Pair("a x a", "b x", 1), [A, 7, A], [B, 7, END]
+
+
+class ToyReward(Reward):
+    def __init__(self, scale=1.0):
+        self.scale = scale
+
+    def prepare(self, source):
+        return lambda *candidates: self.scale * toy_scorer(*candidates)
+
+
+def ascent_direction(settings, reward, pairs, sentences=(), steps=1):
+    """The weights, and minus the mean gradient that the stage hands to its optimiser."""
+    model = enumerable_model(
+        {"reinforce": {"both_directions": False, "rescale": False, **settings}}
+    )
+    stage = Reinforce(model, Splits(pairs, [PAIR], []), reward, sentences)
+    variables = named_weights(model.generator.network)
+
+    def record(loss, tape):
+        gradients = tape.gradient(loss, list(variables.values()))
+        return {"gradient": tf.concat([tf.reshape(g, [-1]) for g in gradients], 0)}
+
+    stage.optimizer.minimize = record
+    batch = next(stage.train.for_training(1, 0))
+    gradients = [stage.train_step(batch, step)["gradient"] for step in range(steps)]
+    return weights_of(model.generator.network), -np.mean(gradients, axis=0)
+
+
+def numerical_gradient(objective, weights):
+    base, gradient = objective(GeneratorOracle(weights, SOURCE)), []
+    for values in weights.values():
+        for index in np.ndindex(values.shape):
+            values[index] += 1e-6
+            gradient.append((objective(GeneratorOracle(weights, SOURCE)) - base) / 1e-6)
+            values[index] -= 1e-6
+    return np.array(gradient)
+
+
+def expected_reward(oracle):
+    return sum(p * toy_reward(y) for y, p in oracle.all_sentences(MAX_LENGTH).items())
+
+
+@pytest.mark.parametrize("rollouts", [0, 3])
+def test_the_policy_gradient_is_the_gradient_of_the_expected_reward(rollouts):
+    settings = {"ground_truth_weight": 0, "rollouts": rollouts, "batch_size": 2000}
+    weights, estimate = ascent_direction(settings, ToyReward(), [PAIR] * 2000, steps=60)
+    exact = numerical_gradient(expected_reward, weights)
+    assert np.linalg.norm(estimate - exact) < 0.05 * np.linalg.norm(exact)
+
+
+def test_the_ground_truth_term_has_weight_a_tenth_and_skips_non_parallel_sentences():
+    weights, found = ascent_direction({}, ToyReward(scale=0), [PAIR], sentences=["b", "a b", "y"])
+    exact = numerical_gradient(lambda o: np.log(o.word_probabilities(REFERENCE)).sum(), weights)
+    np.testing.assert_allclose(found, 0.1 * exact / 4, atol=1e-5)
+
+
+def test_rescaling_makes_the_gradient_depend_on_the_order_of_rewards_alone():
+    settings = {"rescale": True, "ground_truth_weight": 0}
+    small, large = (ascent_direction(settings, ToyReward(x), [PAIR] * 30)[1] for x in (1.0, 64.0))
+    assert np.linalg.norm(small) > 0.01
+    np.testing.assert_allclose(small, large, atol=1e-6)
+
+
+def test_reinforcement_raises_a_known_reward(model_dir, tmp_path):
+    def starts_with_how(sources, candidates):
+        return [candidate.startswith("How") for candidate in candidates]
+
+    settings = {"steps": 40, "batch_size": 24, "learning_rate": 0.02, "rollouts": 1}
+    paraphraser = rbm_tf.train(
+        {**QUICK_RUN, "stages": ["reinforce"], "reinforce": settings},
+        model_dir=tmp_path,
+        init_from=model_dir,
+        reward=starts_with_how,
+    )
+    before, after = ModelDirectory(tmp_path).read_manifest().stages["reinforce"].validations
+    assert before.scores["reward"] < 0.5
+    assert after.scores["reward"] > 0.85
+    assert paraphraser.paraphrase(["Who founded Acme?"])[0][0].text.startswith("How")

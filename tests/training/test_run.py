@@ -1,0 +1,142 @@
+import json
+import signal
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+import yaml
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+import rbm_tf
+from rbm_tf import RbmError
+from rbm_tf.data.synthetic import synthetic_pairs
+from rbm_tf.storage.arrays import load_arrays
+from rbm_tf.storage.model_directory import ModelDirectory
+from tests.tiny import QUICK_RUN
+
+PAIRS = synthetic_pairs(200, seed=9)
+POSITIVES = [pair[:2] for pair in PAIRS if pair.label]
+
+
+def contents(directory):
+    return {path: path.read_bytes() for path in directory.rglob("*") if path.is_file()}
+
+
+def test_pre_training_learns(model_dir):
+    first, *_, last = ModelDirectory(model_dir).read_manifest().stages["pretrain"].validations
+    assert last.scores["loss"] < first.scores["loss"] / 2
+    assert last.scores["bleu2"] > first.scores["bleu2"] + 10
+
+
+def test_tensorboard_explains_each_stage(model_dir):
+    expected = {
+        "pretrain": "pretrain_train/loss pretrain_train/examples_per_second"
+        " pretrain_validation/bleu2 config paraphrases attention/1",
+        "fit_evaluator": "fit_evaluator_train/loss fit_evaluator_validation/auc judgements",
+        "reinforce": "reinforce_train/reward reinforce_train/entropy reinforce_train/sample_length"
+        " reinforce_train/sample_copy_rate reinforce_validation/reward q_values/1",
+    }
+    for stage, tags in expected.items():
+        found = EventAccumulator(str(model_dir / "tensorboard" / stage)).Reload().Tags()
+        assert set(tags.split()) <= {*found["tensors"], *found["images"]}
+
+
+def test_a_run_that_is_stopped_and_killed_ends_with_the_weights_of_an_unbroken_one(
+    model_dir, tmp_path
+):
+    config, directory = tmp_path / "quick.yaml", tmp_path / "model"
+    config.write_text(yaml.safe_dump(QUICK_RUN))
+    often = ["--set=pretrain.checkpoint_every=1", "--set=reinforce.checkpoint_every=1"]
+    command = [sys.executable, "-m", "rbm_tf", "train", f"--config={config}", *often]
+    for stage, stop in (("pretrain", signal.SIGTERM), ("reinforce", signal.SIGKILL)):
+        with subprocess.Popen([*command, f"--model_dir={directory}"]) as trainer:
+            while not any((directory / "checkpoints" / stage).glob("step-*[1-9].npz")):
+                assert trainer.poll() is None
+                time.sleep(0.002)
+            trainer.send_signal(stop)
+        assert trainer.returncode == -stop
+        assert ModelDirectory(directory).read_manifest().stages[stage].outcome is None
+    rbm_tf.train(config, model_dir=directory)
+
+    for stage in ("pretrain", "fit_evaluator", "reinforce"):
+        unbroken, resumed = (
+            load_arrays(max((d / "checkpoints" / stage).glob("step-*")))
+            for d in (model_dir, directory)
+        )
+        for name in unbroken.keys() - {"progress"}:
+            np.testing.assert_array_equal(resumed[name], unbroken[name], name)
+
+
+def test_a_finished_run_does_nothing_more_but_takes_new_decoding_settings(model_copy):
+    before = contents(model_copy)
+    rbm_tf.train(model_dir=model_copy, overrides={"decode.beam_size": 7})
+    after = contents(model_copy)
+    assert [path.name for path in after if after[path] != before.get(path, b"")] == ["config.yaml"]
+    assert ModelDirectory(model_copy).read_config().decode.beam_size == 7
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"overrides": {"pretrain.steps": 5}}, "pretrain.steps=120, and cannot resume with 5"),
+        ({"overrides": {"generator.hidden_size": 5}}, "generator.hidden_size=16"),
+        ({"data": PAIRS}, "other data"),
+        ({"reward": lambda sources, candidates: []}, "evaluator's reward, and cannot resume"),
+    ],
+)
+def test_a_changed_run_is_refused_and_loses_nothing(model_copy, arguments, message):
+    before = contents(model_copy)
+    with pytest.raises(RbmError, match=message):
+        rbm_tf.train(QUICK_RUN, model_dir=model_copy, **arguments)
+    assert contents(model_copy).items() >= before.items()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({}, "no data"),
+        ({"data": POSITIVES}, r"needs pairs labelled 0.*stages=\[pretrain\]"),
+        ({"data": [*POSITIVES, ("a", None)]}, r"data\[100\]: expected"),
+        ({"data": PAIRS, "overrides": {"stages": ["reinforce"]}}, "needs a generator"),
+        ({"data": PAIRS, "overrides": {"stages": ["pretrain", "reinforce"]}}, "needs a reward"),
+        ({"data": PAIRS, "overrides": {"reinforce.sentences": "absent.txt"}}, "absent.txt"),
+        ({"data": PAIRS, "overrides": {"stages": ["pretrain"]}, "reward": len}, "no reinforce"),
+        ({"data": PAIRS, "reward": "a:b"}, "must be a function"),
+        ({"data": PAIRS, "init_from": "absent"}, "absent: not a model directory"),
+        (
+            {
+                "data": PAIRS,
+                "overrides": {"evaluator": {"vectors": "file", "vectors_from": "no.txt"}},
+            },
+            "no.txt",
+        ),
+    ],
+)
+def test_a_run_that_cannot_finish_is_refused_before_it_starts(tmp_path, arguments, message):
+    with pytest.raises(RbmError, match=message):
+        rbm_tf.train(model_dir=tmp_path, **arguments)
+    assert not ModelDirectory(tmp_path).exists()
+
+
+def test_an_evaluator_trains_alone_on_frozen_vectors_from_a_file(tmp_path):
+    (tmp_path / "glove.txt").write_text("what 3 0 4\nhow 0 2 0\nnowhere 1 1 1\n")
+    vectors = {"vectors": "file", "vectors_from": str(tmp_path / "glove.txt"), "hidden_size": 32}
+    settings = {"steps": 150, "batch_size": 32, "learning_rate": 0.01, "warmup_steps": 0}
+    config = {"stages": ["fit_evaluator"], "evaluator": vectors, "fit_evaluator": settings}
+    pairs = [
+        (f"what n{i}", f"{word} m{i}", word == "what")
+        for i in range(150)
+        for word in ("what", "how")
+    ]
+    paraphraser = rbm_tf.train(config, data=pairs, model_dir=tmp_path / "model")
+
+    alike, unlike = paraphraser.score(["what x"] * 2, ["what y", "how y"])
+    assert alike > 0.8 > 0.2 > unlike
+    folder = tmp_path / "model" / "evaluator"
+    assert json.loads((folder / "vocabulary.json").read_text()) == ["what", "how"]
+    table = load_arrays(folder / "fit_evaluator.npz")["word_vectors/embeddings"]
+    np.testing.assert_allclose(table[:2], [[0.6, 0, 0.8], [0, 1, 0]])
+    with pytest.raises(RbmError, match="no generator"):
+        paraphraser.paraphrase(["what x"])
