@@ -9,8 +9,8 @@ import tensorflow as tf
 
 from rbm_tf.errors import RbmError, function_name
 from rbm_tf.models.decomposable_attention import DecomposableAttention
-from rbm_tf.ops.compilation import compiled
-from rbm_tf.search.loops import gather_rows
+from rbm_tf.ops.compilation import compiled, needs_static_shapes
+from rbm_tf.search.loops import gather_rows, while_loop
 from rbm_tf.search.rollouts import Scorer
 from rbm_tf.text.hashed_vocabulary import HashedVocabulary
 from rbm_tf.text.restore import restore_text
@@ -18,6 +18,8 @@ from rbm_tf.text.tokenizer import Tokens
 from rbm_tf.text.vocabulary import Sequences, Vocabulary, gather_extended
 
 RewardFunction = Callable[[list[str], list[str]], Sequence[float]]
+
+_CANDIDATES_PER_CHUNK = 256
 
 
 class Reward(abc.ABC):
@@ -54,7 +56,25 @@ class EvaluatorReward(Reward):
             targets = self._evaluator.read(Sequences(ids, candidates.word_counts))
             return tf.sigmoid(self._evaluator.match(gather_rows(read_sources, sentences), targets))
 
-        return compiled(score)
+        return compiled(score) if needs_static_shapes() else _in_chunks(score)
+
+
+def _in_chunks(score: Scorer) -> Scorer:
+    """Scores candidates of like length together, which bounds memory and saves padding."""
+
+    def score_all(sentences: tf.Tensor, candidates: Sequences) -> tf.Tensor:
+        order = tf.argsort(candidates.lengths, stable=True)
+
+        def add_chunk(scores: tf.Tensor) -> tf.Tensor:
+            rows = order[tf.size(scores) :][:_CANDIDATES_PER_CHUNK]
+            ids, lengths = gather_rows(candidates, rows)
+            chunk = Sequences(ids[:, : lengths[-1]], lengths)
+            return tf.concat([scores, score(tf.gather(sentences, rows), chunk)], axis=0)
+
+        scores = while_loop(lambda done: tf.size(done) < tf.size(order), add_chunk, tf.zeros([0]))
+        return tf.gather(scores, tf.math.invert_permutation(order))
+
+    return score_all
 
 
 class FunctionReward(Reward):
