@@ -34,7 +34,7 @@ class GeneratorStage(Stage):
         self.vocabulary, self.generator = model.require_generator()
         self.max_length = sizes.max_target_length
         self._paraphraser = Paraphraser(model, self.backend, warn_of_cuts=False)
-        self._read_references = self.graph(self._reference_details)
+        self._read_references = self.graph(self.reference_details)
         self._decoded: list[str] = []
 
     def encode_pairs(self, batch: Batch) -> tuple[Sequences, Sequences]:
@@ -77,7 +77,7 @@ class GeneratorStage(Stage):
         words = self.vocabulary.decode(outputs.ids, source.words)
         return [to_strings(words[row, :length]) for row, length in enumerate(outputs.lengths)]
 
-    def _reference_details(self, batch: Batch) -> tuple[Metrics, Sequences, Forced]:
+    def reference_details(self, batch: Batch) -> tuple[Metrics, Sequences, Forced]:
         source, target = self.encode_pairs(batch)
         forced = teacher_force(self.generator, self.generator.encode(source), target)
         totals = {"log_prob": tf.reduce_sum(forced.log_probs, axis=1), "length": target.lengths}

@@ -1,0 +1,185 @@
+"""Measures rbm_tf. `speed.py` runs each function in a process of its own."""
+
+import itertools
+import math
+from collections.abc import Callable
+from typing import Any
+from unittest import mock
+
+import numpy as np
+import tensorflow as tf
+
+from benchmarks.textbook import textbook_values
+from benchmarks.timing import median_seconds, peak_megabytes, serve
+from rbm_tf import Paraphraser
+from rbm_tf.data.pairs import Pair
+from rbm_tf.data.splits import Splits
+from rbm_tf.models.building import named_weights
+from rbm_tf.ops import backend as backends
+from rbm_tf.ops import random
+from rbm_tf.ops.compilation import graph_function
+from rbm_tf.presets import load_config
+from rbm_tf.rl.rewards import EvaluatorReward
+from rbm_tf.search.rollouts import roll_out
+from rbm_tf.storage.model import Model, load_model, new_generator
+from rbm_tf.storage.model_directory import ModelDirectory
+from rbm_tf.text.tokenizer import join_words, to_tensor, tokenize
+from rbm_tf.text.vocabulary import END, Vocabulary
+from rbm_tf.training.pretrain import Pretrain
+from rbm_tf.training.reinforce import Reinforce
+
+Result = dict[str, Any]
+
+
+def q_values(
+    model_dir: str,
+    batches: list[list[str]],
+    method: str,
+    rollouts: int = 4,
+    max_length: int = 20,
+    vocabulary_size: int | None = None,
+    never_end: bool = False,
+    count_flops: bool = True,
+) -> Result:
+    """From text to Q values, scoring included. `method` is "textbook" or a backend."""
+    model = load_pretrained(model_dir)
+    if vocabulary_size:
+        _grow_vocabulary(model, vocabulary_size)
+    vocabulary, generator = model.require_generator()
+    if never_end:
+        bias = named_weights(generator)["to_vocabulary/bias"]
+        bias.assign_sub(tf.one_hot(END, len(vocabulary), 100.0))
+    reward = evaluator_reward(model)
+    backend = backends.resolve("reference" if method == "textbook" else method)
+
+    def values(texts: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        source = tokenize(texts, max_length, max_length if backend == "xla" else 1)
+        ids, score = vocabulary.encode_source(source), reward.prepare(source)
+        if method == "textbook":
+            sample, found = textbook_values(generator, ids, score, rollouts, max_length)
+        else:
+            keys = random.text_keys(1, texts)
+            sample, _, found = roll_out(generator, ids, score, keys, rollouts, max_length)
+        return sample.lengths, found
+
+    function = graph_function(values, [tf.TensorSpec([None], tf.string)], backend)
+    inputs, outputs = [to_tensor(batch) for batch in batches], []
+    seconds = median_seconds(lambda texts: outputs.append(function(texts)), inputs)
+    words = sum(int(tf.reduce_sum(lengths)) for lengths, _ in outputs)
+    result = {
+        "seconds": seconds,
+        "megabytes": peak_megabytes(),
+        "mean_length": words / sum(len(lengths) for lengths, _ in outputs),
+        "mean_q": sum(float(tf.reduce_sum(found)) for _, found in outputs) / words,
+    }
+    if count_flops and backend != "xla":
+        counted = inputs[:1] if method == "textbook" else inputs
+        with backends.use(backend):
+            result["flops"] = float(np.median([_matmul_flops(values, x) for x in counted]))
+    return result
+
+
+def decoding(model_dir: str, batches: list[list[str]], beam_size: int) -> Result:
+    """From text to text, through the public API."""
+    paraphraser, outputs = Paraphraser.load(model_dir, stage="pretrain"), []
+
+    def decode(texts: list[str]) -> None:
+        outputs.extend(paraphraser.paraphrase(texts, n=1, beam_size=beam_size))
+
+    seconds, megabytes = median_seconds(decode, batches), peak_megabytes()
+    lengths = [len(text.split()) for text in join_words([x[0].text for x in outputs if x])]
+    tf.config.run_functions_eagerly(True)
+    flops = np.median(
+        [_matmul_flops(decode, texts) for texts in batches[: 1 + 20 // len(batches[0])]]
+    )
+    return {
+        "seconds": seconds,
+        "megabytes": megabytes,
+        "flops": float(flops),
+        "mean_length": float(np.mean(lengths)),
+    }
+
+
+def pretraining(
+    model_dir: str, pairs: list[list[str]], batch_size: int, steps: int, windows: int
+) -> Result:
+    """The time of `steps` whole steps: reading, tokenising, both passes, and Adam."""
+    model = load_pretrained(
+        model_dir,
+        {"backend": "native", "pretrain": {"batch_size": batch_size, "both_directions": False}},
+    )
+    stage = Pretrain(model, _splits(pairs))
+    batches = stage.train.for_training(1, 0)
+
+    def train(_: object) -> None:
+        for step in range(steps):
+            float(stage.train_step(next(batches), step)["loss"])
+
+    result = {"seconds": median_seconds(train, range(windows)), "megabytes": peak_megabytes()}
+    # The backward pass makes two products for each one of the forward pass.
+    sample = itertools.islice(stage.train.for_training(1, 0), steps * (windows + 1))
+    forward = np.mean([_matmul_flops(stage.reference_details, batch) for batch in sample])
+    return {
+        **result,
+        "flops": 3 * float(forward) * steps,
+        "parameters": model.network("generator").count_params(),
+    }
+
+
+def reinforcement(model_dir: str, pairs: list[list[str]], steps: int) -> Result:
+    """One whole step of Algorithm 1."""
+    model = load_pretrained(model_dir, {"backend": "native"})
+    stage = Reinforce(model, _splits(pairs), evaluator_reward(model))
+    stage.optimizer.set_learning_rate(model.config.reinforce.learning_rate)
+    batches = stage.train.for_training(1, 0)
+    seconds = median_seconds(
+        lambda step: float(stage.train_step(next(batches), step)["loss"]), range(steps)
+    )
+    return {"seconds": seconds}
+
+
+def load_pretrained(model_dir: str, overrides: dict[str, Any] | None = None) -> Model:
+    directory = ModelDirectory(model_dir)
+    config = load_config(directory.read_config().model_dump(), overrides)
+    return load_model(directory, "pretrain", config)
+
+
+def evaluator_reward(model: Model) -> EvaluatorReward:
+    vocabulary, network = model.require_evaluator()
+    return EvaluatorReward(network, vocabulary, model.require_generator().vocabulary)
+
+
+def _splits(pairs: list[list[str]]) -> Splits:
+    train = [Pair(source, target, 1) for source, target in pairs]
+    return Splits(train, train[:10], [])
+
+
+def _grow_vocabulary(model: Model, size: int) -> None:
+    """Adds words too unlikely to be written, so that the work grows and the sentences do not."""
+    vocabulary, trained = model.require_generator()
+    extra = {f"<{number}>": "" for number in range(size - len(vocabulary))}
+    model.generator = new_generator(model.config, Vocabulary(vocabulary.spellings | extra))
+    old = named_weights(trained)
+    for name, weight in named_weights(model.generator.network).items():
+        growth = [(0, new - was) for new, was in zip(weight.shape, old[name].shape, strict=True)]
+        fill = -30 if name == "to_vocabulary/bias" else 0
+        weight.assign(np.pad(old[name].numpy(), growth, constant_values=fill))
+
+
+def _matmul_flops(function: Callable[[Any], object], argument: object) -> int:
+    """Twice the multiplications in all the matrix products of one eager call."""
+    total, matmul = 0, tf.matmul
+
+    def counting(a: tf.Tensor, b: tf.Tensor, **options: Any) -> tf.Tensor:
+        nonlocal total
+        product = matmul(a, b, **options)
+        total += 2 * math.prod(product.shape) * a.shape[-1]
+        return product
+
+    with mock.patch.object(tf, "matmul", counting):
+        function(argument)
+    return total
+
+
+if __name__ == "__main__":
+    serve({f.__name__: f for f in (q_values, decoding, pretraining, reinforcement)})

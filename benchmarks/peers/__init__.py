@@ -1,0 +1,1 @@
+"""Measurements of other toolkits, run in an environment of their own."""
