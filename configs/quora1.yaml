@@ -6,9 +6,15 @@ data:
 evaluator:
   vectors: encoder
   vectors_from: sentence-transformers/all-MiniLM-L6-v2
+  dropout: 0.1
 pretrain:
   epochs: 4
   validate_every: 781
+fit_evaluator:
+  epochs: 4
+  validate_every: 1000
+  validation_examples: 6000
+  checkpoint_every: 500
 # Scores are for the raw best hypothesis, as in the paper.
 decode:
   skip_copies: false

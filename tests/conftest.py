@@ -15,7 +15,7 @@ def backend(request):
     try:
         return resolve(request.param)
     except RbmError as error:
-        if os.environ.get("RBM_REQUIRE_NATIVE"):
+        if os.environ.get("RBM_REQUIRE_NATIVE") == "1":
             raise
         pytest.skip(str(error))
 

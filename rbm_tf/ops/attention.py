@@ -36,7 +36,8 @@ def additive_attention(
         return log_attention, context
     if sentences is not None:
         keys, values, lengths = (tf.gather(part, sentences) for part in (keys, values, lengths))
-    energies = tf.tensordot(tf.tanh(keys + query[:, None, :]), weight, axes=1)
+    # Not tf.tensordot, whose gradient inside a loop XLA cannot compile.
+    energies = tf.reduce_sum(tf.tanh(keys + query[:, None, :]) * weight, axis=2)
     mask = tf.sequence_mask(lengths, tf.shape(keys)[1])
     log_attention = tf.nn.log_softmax(tf.where(mask, energies, LOG_ZERO))
     return log_attention, tf.matmul(tf.exp(log_attention)[:, None, :], values)[:, 0]
