@@ -54,7 +54,7 @@ def q_values(
 
     def values(texts: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
         source = tokenize(texts, max_length, max_length if backend == "xla" else 1)
-        ids, score = vocabulary.encode_source(source), reward.prepare(source)
+        ids, score = vocabulary.encode_source(source), reward.prepare(source, source)
         if method == "textbook":
             sample, found = textbook_values(generator, ids, score, rollouts, max_length)
         else:

@@ -1,4 +1,2 @@
-# RbM-SL for your own pairs, with room for longer sentences than the paper's 20 tokens.
-generator:
-  max_source_length: 40
-  max_target_length: 40
+# RbM-SL for your own pairs. Every setting has the default that docs/configuration.md lists.
+stages: [pretrain, fit_evaluator, reinforce]

@@ -3,6 +3,9 @@ data:
   split: pair
   train_size: 100000
   validation_size: 3000
+generator:
+  max_source_length: 20
+  max_target_length: 20
 evaluator:
   vectors: encoder
   vectors_from: sentence-transformers/all-MiniLM-L6-v2

@@ -1,4 +1,4 @@
-"""Typed settings. The defaults are the paper's sizes; docs/configuration.md explains each."""
+"""Typed settings. The networks default to the paper's sizes; docs/configuration.md has the rest."""
 
 from typing import Annotated, Literal
 
@@ -31,8 +31,8 @@ class GeneratorConfig(Section):
     """The pointer-generator of section 2.2."""
 
     vocabulary_size: Annotated[int, Field(ge=5)] = 5000
-    max_source_length: SentenceLength = 20
-    max_target_length: SentenceLength = 20
+    max_source_length: SentenceLength = 40
+    max_target_length: SentenceLength = 40
     embedding_size: PositiveInt = 128
     hidden_size: PositiveInt = 256
     attention_size: PositiveInt = 512

@@ -99,7 +99,7 @@ def _read(path: Path) -> dict[str, Any]:
 def _parse_yaml(text: str | bytes, origin: str) -> Any:
     try:
         return yaml.safe_load(text)
-    except yaml.YAMLError as error:
+    except (yaml.YAMLError, ValueError) as error:
         raise RbmError(f"{origin}: not valid YAML: {' '.join(str(error).split())}") from None
 
 

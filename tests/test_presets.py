@@ -46,6 +46,7 @@ def test_a_file_extends_another_and_overrides_win(tmp_path):
         ("evaluator.vectors=file", "needs evaluator.vectors_from"),
         ("pretrain", "expected key=value"),
         ("stages=[a", "not valid YAML"),
+        ("seed=2024-13-45", "not valid YAML"),
     ],
 )
 def test_a_bad_setting_is_named(assignment, message):

@@ -7,4 +7,4 @@ from rbm_tf.ops import library, self_check
 
 if __name__ == "__main__":
     assert Path(library.__file__).is_relative_to(os.environ["TEST_SRCDIR"]), "an installed copy"
-    self_check.check_native()
+    self_check.check("native")

@@ -76,4 +76,5 @@ def _print_text(text: str, found: "Paraphrases") -> None:
 def _print_jsonl(text: str, found: "Paraphrases") -> None:
     paraphrases = [{"text": item.text, "score": round(item.score, 4)} for item in found]
     reason = {} if found else {"reason": found.reason}
-    print_json({"text": text, "paraphrases": paraphrases, **reason})
+    truncated = {"truncated": True} if found.truncated else {}
+    print_json({"text": text, "paraphrases": paraphrases, **reason, **truncated})

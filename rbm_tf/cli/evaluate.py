@@ -53,7 +53,7 @@ def run(flag_values: flags.FlagValues, arguments: list[str]) -> None:
 
     if model_dir:
         report = evaluate_model(
-            model_dir, flag_values.stage, flag_values.backend, pairs, flag_values.meteor
+            model_dir, flag_values.stage, flag_values.backend, pairs, train, flag_values.meteor
         )
     else:
         lines = list(iter_lines(flag_values.hypotheses, ReadOptions(encoding=options.encoding)))

@@ -17,6 +17,7 @@ def define_flags(flag_values: flags.FlagValues) -> None:
     """Defines this command's flags."""
     flags.DEFINE_multi_string("input", [], "Pair files, as FILE[,FILE]", flag_values=flag_values)
     flags.DEFINE_string("output_dir", None, "Where the splits go.", flag_values=flag_values)
+    flags.DEFINE_bool("overwrite", False, "Replace other splits there.", flag_values=flag_values)
     common_flags.define_config_flags(flag_values)
     reader_flags.define_flags(flag_values)
 
@@ -27,11 +28,18 @@ def run(flag_values: flags.FlagValues, arguments: list[str]) -> None:
     if not inputs or not flag_values.output_dir:
         raise RbmError("prepare needs --input=FILE and --output_dir=DIR")
     # Imported here so that --help does not wait for NumPy and pydantic.
-    from rbm_tf.data.prepared import prepare_splits, refuse_to_overwrite, write_splits
+    from rbm_tf.data.prepared import (
+        prepare_splits,
+        refuse_to_overwrite,
+        refuse_to_replace,
+        write_splits,
+    )
     from rbm_tf.presets import load_config, parse_overrides
 
     config = load_config(flag_values.config, parse_overrides(flag_values.set))
     refuse_to_overwrite(inputs, flag_values.output_dir)
     splits, report = prepare_splits(inputs, config, reader_flags.read_options(flag_values))
+    if not flag_values.overwrite:
+        refuse_to_replace(splits, flag_values.output_dir)
     write_splits(splits, flag_values.output_dir)
     print(report)

@@ -2,8 +2,8 @@
 
   rbm train --model_dir=DIR [--config=NAME|FILE] [--data=FILE|DIR] [--set=key=value ...]
 
---config=demo needs no data. Without --config, a new run takes the preset "default" and a resumed
-one keeps its own. Follow a run with: tensorboard --logdir=DIR/tensorboard
+--config=demo needs no data. A resumed run, or one with --init_from, keeps that model's config and
+data unless you name others. Follow a run with: tensorboard --logdir=DIR/tensorboard
 """
 
 import functools
@@ -35,18 +35,21 @@ def define_flags(flag_values: flags.FlagValues) -> None:
 def run(flag_values: flags.FlagValues, arguments: list[str]) -> None:
     """Reads and checks what it can before TensorFlow loads, then trains."""
     from rbm_tf.presets import parse_overrides
-    from rbm_tf.storage.model_directory import ModelDirectory
-    from rbm_tf.training.plan import load_splits, resolve_config
+    from rbm_tf.training.plan import make_plan
 
-    directory = ModelDirectory(flag_values.model_dir)
-    config = resolve_config(flag_values.config, parse_overrides(flag_values.set), directory)
-    reward = None if flag_values.reward is None else _import_reward(flag_values.reward)
-    data = common_flags.split_paths(flag_values.data) or None
-    splits = load_splits(data, config, directory, reader_flags.read_options(flag_values))
+    plan = make_plan(
+        flag_values.config,
+        parse_overrides(flag_values.set),
+        flag_values.model_dir,
+        common_flags.split_paths(flag_values.data) or None,
+        None if flag_values.reward is None else _import_reward(flag_values.reward),
+        flag_values.init_from,
+        flag_values.init_stage,
+        reader_flags.read_options(flag_values),
+    )
+    from rbm_tf.training.run import execute
 
-    from rbm_tf.training.run import run as run_training
-
-    run_training(config, splits, directory, reward, flag_values.init_from, flag_values.init_stage)
+    execute(plan)
 
 
 def _import_reward(reference: str) -> Callable[..., Any]:

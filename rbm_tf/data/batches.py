@@ -46,9 +46,11 @@ class Batches:
         self._labels = tf.constant([float(pair.is_paraphrase) for pair in pairs])
         texts = list({text for side in sides for text in side})
         counts = dict(zip(texts, (len(words) for words, _ in split_words(texts)), strict=True))
-        self._lengths = np.minimum(
-            [[counts[text] for text in side] for side in sides], np.array(max_lengths)[:, None]
-        )
+        lengths = np.array([[counts[text] for text in side] for side in sides])
+        limits = np.array(max_lengths)[:, None]
+        self.cut_count = int((lengths > limits).any(axis=0).sum())
+        # A sentence with no target goes among pairs of its own length, not into batches apart.
+        self._lengths = np.minimum(np.where(lengths > 0, lengths, lengths[0]), limits)
 
     def for_training(self, seed: int, first_step: int) -> Iterator[Batch]:
         """Endless full batches, from the batch of `first_step` (counted from 0) on."""

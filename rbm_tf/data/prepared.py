@@ -80,6 +80,15 @@ def refuse_to_overwrite(inputs: Sequence[str | Path], directory: str | Path) -> 
                     raise RbmError(f"{output}: is an input; choose another --output_dir")
 
 
+def refuse_to_replace(splits: Splits, directory: str | Path) -> None:
+    """Raises if `write_splits` would change a file that is already there."""
+    for path, pairs in zip(_split_paths(directory), splits, strict=True):
+        if path.is_file() and split_files.load(path.read_bytes()) != pairs:
+            raise RbmError(
+                f"{path}: holds other pairs; choose another --output_dir, or --overwrite"
+            )
+
+
 def _split(pairs: Sequence[Pair], config: Config, inputs: list[Input]) -> tuple[Splits, Report]:
     held_out = np.zeros(len(pairs), bool)
     if config.data.split == "file":

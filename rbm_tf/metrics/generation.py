@@ -8,7 +8,6 @@ from rouge_score.rouge_scorer import RougeScorer
 from sacrebleu.metrics import BLEU
 
 from rbm_tf.errors import RbmError
-from rbm_tf.metrics.meteor import Meteor
 
 IBLEU_ALPHA = 0.8
 _ROUGE_TYPES = ("rouge1", "rouge2", "rougeL")
@@ -18,7 +17,6 @@ def generation_scores(
     sources: Sequence[str],
     hypotheses: Sequence[str],
     references: Sequence[Sequence[str]],
-    meteor: bool = False,
 ) -> dict[str, float]:
     """Scores one hypothesis for each source, on a scale of 0 to 100.
 
@@ -29,7 +27,7 @@ def generation_scores(
     bleu4 = _bleu(hypotheses, references, order=4)
     self_bleu4 = _bleu(hypotheses, [[source] for source in sources], order=4)
     copies = [h.split() == s.split() for h, s in zip(hypotheses, sources, strict=True)]
-    scores = {
+    return {
         **_rouge(hypotheses, references),
         "bleu2": _bleu(hypotheses, references, order=2),
         "bleu4": bleu4,
@@ -37,10 +35,6 @@ def generation_scores(
         "ibleu": IBLEU_ALPHA * bleu4 - (1 - IBLEU_ALPHA) * self_bleu4,
         "copy_rate": 100 * fmean(copies),
     }
-    if meteor:
-        with Meteor() as scorer:
-            scores["meteor"] = scorer.score(hypotheses, references)
-    return scores
 
 
 def check_rows(

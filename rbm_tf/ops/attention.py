@@ -36,8 +36,12 @@ def additive_attention(
         return log_attention, context
     if sentences is not None:
         keys, values, lengths = (tf.gather(part, sentences) for part in (keys, values, lengths))
-    # Not tf.tensordot, whose gradient inside a loop XLA cannot compile.
-    energies = tf.reduce_sum(tf.tanh(keys + query[:, None, :]) * weight, axis=2)
+    hidden = tf.tanh(keys + query[:, None, :])
+    if backend.current() == "xla":
+        # Inside a loop, XLA cannot compile the gradient of tf.tensordot, which is faster elsewhere.
+        energies = tf.reduce_sum(hidden * weight, axis=2)
+    else:
+        energies = tf.tensordot(hidden, weight, axes=1)
     mask = tf.sequence_mask(lengths, tf.shape(keys)[1])
     log_attention = tf.nn.log_softmax(tf.where(mask, energies, LOG_ZERO))
     return log_attention, tf.matmul(tf.exp(log_attention)[:, None, :], values)[:, 0]

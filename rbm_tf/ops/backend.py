@@ -40,36 +40,28 @@ def current() -> Backend:
 def resolve(requested: str) -> Backend:
     """The backend for a setting of "auto", "reference", "xla" or "native".
 
-    "auto" is "xla" with a GPU, or else "native" if it works, or else "reference" with a warning.
+    "auto" is "xla" with a GPU and "native" without. If that does not work on a tiny input, it is
+    "reference", with a warning.
 
     Raises:
         RbmError: The name is unknown, or is "native" when that does not work.
     """
-    match requested:
-        case "reference":
-            return "reference"
-        case "xla":
-            return "xla"
-        case "auto" if tf.config.get_visible_devices("GPU"):
-            return "xla"
-        case "auto" | "native":
-            fault = _native_fault()
-            if fault is None:
-                return "native"
-            if requested == "native":
-                raise RbmError(f"The native backend is not available: {fault}")
-            _logger.warning("Using the slower reference backend: %s", fault)
-            return "reference"
-    raise RbmError(f"Unknown backend {requested!r}: choose auto, reference, xla or native.")
-
-
-@functools.cache
-def _native_fault() -> str | None:
+    if requested == "reference":
+        return "reference"
+    if requested == "xla":
+        return "xla"
+    if requested not in ("auto", "native"):
+        raise RbmError(f"Unknown backend {requested!r}: choose auto, reference, xla or native.")
     # Imported here because the check calls the primitives, which import this module.
-    from rbm_tf.ops.self_check import check_native
+    from rbm_tf.ops.self_check import check
 
+    on_gpu = requested == "auto" and tf.config.get_visible_devices("GPU")
+    choice: Backend = "xla" if on_gpu else "native"
     try:
-        check_native()
-    except RbmError as error:
-        return str(error)
-    return None
+        check(choice)
+    except RbmError as fault:
+        if requested == "native":
+            raise RbmError(f"The native backend is not available: {fault}") from fault
+        _logger.warning("Using the slower reference backend: %s", fault)
+        return "reference"
+    return choice

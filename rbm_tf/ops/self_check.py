@@ -1,5 +1,6 @@
-"""Compares each native op with its reference on a tiny input, before a run relies on it."""
+"""Compares a backend's primitives with the reference on a tiny input, before a run relies on it."""
 
+import functools
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -10,6 +11,7 @@ import tensorflow as tf
 from rbm_tf.errors import RbmError
 from rbm_tf.ops import backend, library
 from rbm_tf.ops.attention import additive_attention
+from rbm_tf.ops.compilation import compiled
 from rbm_tf.ops.copy_scatter import copy_scatter
 from rbm_tf.ops.log_space import is_possible
 from rbm_tf.ops.lstm import lstm_gates
@@ -17,27 +19,33 @@ from rbm_tf.ops.mixture_sampling import sample_categorical, sample_mixture
 from rbm_tf.ops.mixture_top_k import mixture_top_k
 
 _DIFFERENTIABLE = (additive_attention, lstm_gates, copy_scatter)
+_NEVER_COMPILED = (mixture_top_k, sample_mixture)
 
 
-def check_native() -> None:
-    """Raises RbmError unless the library loads and agrees with the reference, gradients too."""
-    library.load()
+def check(name: backend.Backend) -> None:
+    """Raises RbmError unless the backend runs and agrees with the reference, gradients too."""
+    if name == "native":
+        library.load()
     # A new thread runs eagerly and records gradients, whatever this one is in the middle of.
     with ThreadPoolExecutor(1) as thread:
-        thread.submit(_compare_all).result()
+        thread.submit(_compare_all, name).result()
 
 
-def _compare_all() -> None:
+def _compare_all(name: backend.Backend) -> None:
     for op, inputs in _cases().items():
+        if name == "xla" and op in _NEVER_COMPILED:
+            continue
         expected = _results("reference", op, inputs)
+        run = functools.partial(_results, name, op)
         try:
-            actual = _results("native", op, inputs)
+            with backend.use(name):
+                actual = compiled(run)(inputs)
         except (AttributeError, TypeError, ValueError, tf.errors.OpError) as error:
             # A library left from older sources may lack an op, or take other arguments.
             cause = " ".join(str(error).split())
-            raise RbmError(f"the native {op.__name__} fails ({cause}).") from error
+            raise RbmError(f"the {name} {op.__name__} fails ({cause}).") from error
         if not all(map(_agree, actual, expected)):
-            raise RbmError(f"the native {op.__name__} disagrees with the reference.")
+            raise RbmError(f"the {name} {op.__name__} disagrees with the reference.")
 
 
 def _cases() -> dict[Callable[..., Any], tuple[tf.Tensor, ...]]:

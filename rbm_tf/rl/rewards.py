@@ -1,6 +1,8 @@
 """Rewards. Each prepares once for a batch of sources, then scores any number of candidates."""
 
 import abc
+import contextlib
+import inspect
 from collections.abc import Callable, Sequence
 from typing import Self
 
@@ -17,7 +19,7 @@ from rbm_tf.text.restore import restore_text
 from rbm_tf.text.tokenizer import Tokens
 from rbm_tf.text.vocabulary import Sequences, Vocabulary, gather_extended
 
-RewardFunction = Callable[[list[str], list[str]], Sequence[float]]
+RewardFunction = Callable[..., Sequence[float]]
 
 _CANDIDATES_PER_CHUNK = 256
 
@@ -26,8 +28,8 @@ class Reward(abc.ABC):
     """R(X, Ŷ)."""
 
     @abc.abstractmethod
-    def prepare(self, source: Tokens) -> Scorer:
-        """Does the work that depends on the sources alone."""
+    def prepare(self, source: Tokens, reference: Tokens) -> Scorer:
+        """Does the work that depends on the sources alone. A source may have an empty reference."""
 
 
 class EvaluatorReward(Reward):
@@ -43,7 +45,7 @@ class EvaluatorReward(Reward):
         self._vocabulary = evaluator_vocabulary
         self._ids_by_word = evaluator_vocabulary.encode(generator_vocabulary.words)
 
-    def prepare(self, source: Tokens) -> Scorer:
+    def prepare(self, source: Tokens, reference: Tokens) -> Scorer:
         return self.prepare_ids(self._vocabulary.encode_sentences(source))
 
     def prepare_ids(self, source: Sequences) -> Scorer:
@@ -85,13 +87,16 @@ class FunctionReward(Reward):
 
     def __init__(self, function: RewardFunction, vocabulary: Vocabulary):
         self._function = function
+        self._takes_references = False
+        with contextlib.suppress(ValueError):  # A built-in function may have no signature.
+            self._takes_references = "references" in inspect.signature(function).parameters
         self._vocabulary = vocabulary
         self._failure: Exception | None = None
 
-    def prepare(self, source: Tokens) -> Scorer:
+    def prepare(self, source: Tokens, reference: Tokens) -> Scorer:
         def score(sentences: tf.Tensor, candidates: Sequences) -> tf.Tensor:
             texts = restore_text(self._vocabulary, source, sentences, candidates)
-            inputs = [tf.gather(source.texts, sentences), texts]
+            inputs = [texts, *gather_rows([source.texts, reference.texts], sentences)]
             rewards = tf.numpy_function(self._call, inputs, tf.float32)
             return tf.debugging.check_numerics(tf.ensure_shape(rewards, [None]), "reward")
 
@@ -107,11 +112,13 @@ class FunctionReward(Reward):
             name = function_name(self._function)
             raise RbmError(f"the reward {name} failed: {cause}") from self._failure
 
-    def _call(self, sources: np.ndarray, candidates: np.ndarray) -> np.ndarray:
+    def _call(self, *columns: np.ndarray) -> np.ndarray:
+        candidates, sources, references = ([text.decode() for text in x] for x in columns)
+        optional = {"references": references} if self._takes_references else {}
         try:
-            answer = self._function(*([text.decode() for text in x] for x in (sources, candidates)))
+            answer = self._function(sources, candidates, **optional)
             rewards = np.asarray(answer, np.float32)
-            if rewards.shape != candidates.shape:
+            if rewards.shape != (len(columns[0]),):
                 raise ValueError(
                     f"it must return a list of {len(candidates)} numbers, one for each candidate,"
                     f" and returned shape {rewards.shape}"
@@ -122,4 +129,4 @@ class FunctionReward(Reward):
         except Exception as failure:
             # TensorFlow would keep only the exception's text. NaN stops the step instead.
             self._failure = failure
-            return np.full(len(candidates), np.nan, np.float32)
+            return np.full(len(columns[0]), np.nan, np.float32)

@@ -18,7 +18,12 @@ from rbm_tf.text.tokenizer import DESCRIPTION, join_words
 
 
 def evaluate_model(
-    model_dir: str, stage: str | None, backend: str, pairs: Sequence[Pair], meteor: bool
+    model_dir: str,
+    stage: str | None,
+    backend: str,
+    pairs: Sequence[Pair],
+    train: Sequence[Pair] | None,
+    meteor: bool,
 ) -> Report:
     """Scores the generator on the paraphrase pairs, and the evaluator on the labelled ones."""
     directory = ModelDirectory(model_dir)
@@ -29,7 +34,8 @@ def evaluate_model(
     if model.generator and paraphrases:
         outputs = best_texts(paraphraser, [pair.source for pair in paraphrases])
         name = f"generator after {stage}" if stage else "generator"
-        rows = _rows(name, outputs, paraphrases, directory.read_seen(), meteor)
+        seen = directory.read_seen()
+        rows = _rows(name, outputs, paraphrases, _seen_in(train) if seen is None else seen, meteor)
         decoding = _describe_decoding(model.config)
     if model.evaluator and len(paraphrases) < len(pairs):
         sources, targets, labels = zip(*(p for p in pairs if p.label is not None), strict=True)
@@ -57,11 +63,14 @@ def evaluate_hypotheses(
             f"{path}: has {len(hypotheses)} lines, and the data has {len(paraphrases)} paraphrase"
             " pairs; give one line for each"
         )
-    seen = None
-    if train is not None:
-        seen = fingerprints(text for pair in train if pair.is_paraphrase for text in pair[:2])
-    rows = _rows(Path(path).name, hypotheses, paraphrases, seen, meteor)
+    rows = _rows(Path(path).name, hypotheses, paraphrases, _seen_in(train), meteor)
     return Report(rows=rows, method=method_line(DESCRIPTION, meteor))
+
+
+def _seen_in(train: Sequence[Pair] | None) -> np.ndarray | None:
+    if train is None:
+        return None
+    return fingerprints(text for pair in train if pair.is_paraphrase for text in pair[:2])
 
 
 def _rows(

@@ -13,7 +13,7 @@ from rbm_tf.ops.backend import Backend, resolve
 from rbm_tf.serving.module import DRAWS_PER_PARAPHRASE, ServingModule
 from rbm_tf.storage.model import Model, load_model
 from rbm_tf.storage.model_directory import ModelDirectory
-from rbm_tf.text.tokenizer import to_strings, to_tensor
+from rbm_tf.text.tokenizer import to_tensor
 
 # Enough rows for matrix products to run near their peak, and few enough to bound memory.
 _ROWS_PER_CALL = 1024
@@ -30,9 +30,15 @@ class Paraphrase:
 
 
 class Paraphrases(list[Paraphrase]):
-    """One input's paraphrases, best first. When there are none, `reason` says why."""
+    """One input's paraphrases, best first.
+
+    Attributes:
+        reason: why there are none, or None.
+        truncated: whether the input or a paraphrase was cut at the model's length limit.
+    """
 
     reason: str | None = None
+    truncated: bool = False
 
 
 class Paraphraser:
@@ -109,20 +115,18 @@ class Paraphraser:
         self._module.model.require_generator()
 
         results = [Paraphrases() for _ in texts]
-        truncated = 0
         for chunk in _chunks([len(text) for text in texts], _ROWS_PER_CALL // rows):
             answers = function(to_tensor([texts[index] for index in chunk]), int(n), *options)
-            paraphrases, scores, counts = (field.numpy() for field in answers[:3])
-            for row, (index, reason) in enumerate(
-                zip(chunk, to_strings(answers.reason), strict=True)
-            ):
-                results[index].reason = reason or None
-                results[index].extend(
-                    Paraphrase(paraphrases[row, rank].decode(), float(scores[row, rank]))
-                    for rank in range(counts[row])
-                )
-            truncated += answers.truncated.numpy().sum()
-        self._report_cuts(truncated, self._module.model.config.generator.max_source_length)
+            by_row = zip(chunk, *(field.numpy().tolist() for field in answers), strict=True)
+            for index, paraphrases, scores, count, reason, truncated in by_row:
+                found = results[index]
+                found.extend(map(Paraphrase, map(bytes.decode, paraphrases[:count]), scores))
+                found.reason, found.truncated = reason.decode() or None, truncated
+        sizes = self._module.model.config.generator
+        self._report_cuts(
+            sum(found.truncated for found in results),
+            f"reads {sizes.max_source_length} tokens and writes {sizes.max_target_length}",
+        )
         return results
 
     def score(self, sources: Iterable[str], targets: Iterable[str]) -> list[float]:
@@ -139,16 +143,13 @@ class Paraphraser:
             for index, score in zip(chunk, scores.numpy().tolist(), strict=True):
                 results[index] = score
             truncated += cut.numpy().sum()
-        self._report_cuts(truncated, self._module.model.config.evaluator.max_length)
+        limit = self._module.model.config.evaluator.max_length
+        self._report_cuts(truncated, f"reads {limit} tokens")
         return results
 
-    def _report_cuts(self, count: int, limit: int) -> None:
+    def _report_cuts(self, count: int, limits: str) -> None:
         if count and self._warn_of_cuts:
-            logger.warning(
-                "the model reads only the first %d tokens, and %d of the inputs had more",
-                limit,
-                count,
-            )
+            logger.warning("the model %s at most, which cut %d of the rows short", limits, count)
 
 
 def best_texts(paraphraser: Paraphraser, texts: Iterable[str]) -> list[str]:

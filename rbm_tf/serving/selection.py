@@ -8,7 +8,7 @@ from rbm_tf.ops.log_space import LOG_ZERO, is_possible
 from rbm_tf.search.beam import Hypotheses
 from rbm_tf.text.restore import restore_text
 from rbm_tf.text.tokenizer import Tokens
-from rbm_tf.text.vocabulary import PAD, Sequences, Vocabulary
+from rbm_tf.text.vocabulary import END, PAD, Sequences, Vocabulary
 
 EMPTY_INPUT = "the input is empty"
 ONLY_COPIES = "every candidate repeats the input"
@@ -20,7 +20,7 @@ class Answers(NamedTuple):
     scores: tf.Tensor  # [batch, n] from 0 to 1, padded with 0
     count: tf.Tensor  # [batch]
     reason: tf.Tensor  # [batch] why the count is 0, or ""
-    truncated: tf.Tensor  # [batch] whether the model read only the start of the input
+    truncated: tf.Tensor  # [batch] whether the input or a paraphrase was cut at its length limit
 
 
 def select(
@@ -45,6 +45,7 @@ def select(
     scores, order = tf.math.top_k(tf.where(acceptable, candidates.scores, LOG_ZERO), n)
     ids = tf.reshape(tf.gather(candidates.ids, order, batch_dims=1), [batch * n, width])
     texts = restore_text(vocabulary, source, tf.repeat(tf.range(batch), n), _as_sequences(ids))
+    has_no_end = tf.reshape(tf.reduce_all(ids != END, axis=1), [batch, n]) & is_possible(scores)
     kept = tf.reduce_sum(tf.cast(acceptable, tf.int32), axis=1)
     reason = tf.where(tf.reduce_any(written, axis=1), ONLY_COPIES, NO_CANDIDATE)
     return Answers(
@@ -52,7 +53,7 @@ def select(
         scores=tf.exp(scores),
         count=kept,
         reason=tf.where(kept > 0, "", tf.where(is_blank, EMPTY_INPUT, reason)),
-        truncated=source.truncated,
+        truncated=source.truncated | tf.reduce_any(has_no_end, axis=1),
     )
 
 

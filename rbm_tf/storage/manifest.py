@@ -1,15 +1,19 @@
 """The content of `model.json`: the format version, and how far each stage has come."""
 
+import math
 from typing import Annotated, Literal
 
 import pydantic
 
-from rbm_tf.config import StageName
+from rbm_tf.config import Config, StageConfig, StageName
 
 FORMAT = 1
+INITIAL = "initial"
 
+Part = Literal["generator", "evaluator"]
+PARTS: tuple[Part, ...] = ("generator", "evaluator")
 Outcome = Literal["completed", "stopped early", "out of time"]
-# The weights of a stage, or those that `init_from` brought. They name a file, so no "/" or "..".
+# The weights of a stage, or the INITIAL ones of `init_from`. They name a file, so no "/" or "..".
 WeightsName = Annotated[str, pydantic.Field(pattern=r"^\w+$")]
 
 
@@ -28,9 +32,23 @@ class Progress(pydantic.BaseModel):
     outcome: Outcome | None = None
     validations: list[Validation] = []
 
+    def has_ended(self, settings: StageConfig) -> bool:
+        """A stage that ran out of time goes on if its budget has since been raised."""
+        if self.outcome == "out of time":
+            return self.seconds >= 60 * (settings.minutes or math.inf)
+        return self.outcome is not None
+
 
 class Manifest(pydantic.BaseModel):
     format: int = FORMAT
     generator: WeightsName | None = None
     evaluator: WeightsName | None = None
     stages: dict[StageName, Progress] = {}
+
+    @property
+    def parts(self) -> dict[Part, str]:
+        """The networks that the model has, each with the name of its current weights."""
+        return {part: name for part in PARTS if (name := getattr(self, part))}
+
+    def has_ended(self, stage: StageName, config: Config) -> bool:
+        return stage in self.stages and self.stages[stage].has_ended(getattr(config, stage))

@@ -12,7 +12,8 @@ from rbm_tf.models.decomposable_attention import DecomposableAttention
 from rbm_tf.models.generator import Generator
 from rbm_tf.models.pointer_generator import PointerGenerator
 from rbm_tf.storage.arrays import assign, load_arrays, save_arrays
-from rbm_tf.storage.model_directory import ModelDirectory, Part
+from rbm_tf.storage.manifest import Part
+from rbm_tf.storage.model_directory import ModelDirectory
 from rbm_tf.text.hashed_vocabulary import HashedVocabulary
 from rbm_tf.text.tokenizer import Tokens
 from rbm_tf.text.vocabulary import Sequences, Vocabulary
@@ -78,18 +79,11 @@ def load_model(
 
     `config` takes the place of the directory's own, and must give the same shapes.
     """
-    manifest = directory.read_manifest()
+    manifest = directory.read_manifest(stage)
     model = Model(config or directory.read_config())
-    if stage is not None:
-        stages = [name for name in manifest.stages if directory.weights("generator", name).exists()]
-        if stage not in stages:
-            raise RbmError(
-                f"{directory.path}: no generator from the stage {stage}"
-                f" (it has: {', '.join(stages) or 'none'})"
-            )
-    if name := stage or manifest.generator:
+    if manifest.generator:
         model.generator = new_generator(model.config, Vocabulary(directory.read_spellings()))
-        load_weights(directory, model, "generator", name)
+        load_weights(directory, model, "generator", manifest.generator)
     if manifest.evaluator:
         path = directory.weights("evaluator", manifest.evaluator)
         arrays = load_arrays(path)

@@ -5,7 +5,7 @@ import json
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import filelock
 import numpy as np
@@ -16,9 +16,7 @@ from rbm_tf.errors import RbmError
 from rbm_tf.files import write_text
 from rbm_tf.presets import load_config, to_yaml
 from rbm_tf.storage.arrays import load_arrays, save_arrays
-from rbm_tf.storage.manifest import FORMAT, Manifest
-
-Part = Literal["generator", "evaluator"]
+from rbm_tf.storage.manifest import FORMAT, Manifest, Part
 
 
 class ModelDirectory:
@@ -47,7 +45,20 @@ class ModelDirectory:
     def tensorboard(self, stage: str) -> Path:
         return self.path / "tensorboard" / stage
 
-    def read_manifest(self) -> Manifest:
+    def read_manifest(self, stage: str | None = None) -> Manifest:
+        """With `stage`, the generator that counts is the one which that stage left."""
+        manifest = self._parse_manifest()
+        if stage is None:
+            return manifest
+        stages = [name for name in manifest.stages if self.weights("generator", name).exists()]
+        if stage not in stages:
+            raise RbmError(
+                f"{self.path}: no generator from the stage {stage}"
+                f" (it has: {', '.join(stages) or 'none'})"
+            )
+        return manifest.model_copy(update={"generator": stage})
+
+    def _parse_manifest(self) -> Manifest:
         if not self.exists():
             cause = "it has no model.json" if self.path.exists() else "it does not exist"
             raise RbmError(f"{self.path}: not a model directory: {cause}")
@@ -95,14 +106,14 @@ class ModelDirectory:
         self.write_words("generator", list(spellings))
         _write_json(self._spellings(), {w: typed for w, typed in spellings.items() if w != typed})
 
-    def read_seen(self) -> np.ndarray:
-        """The fingerprints of the generator's training sentences."""
-        if not self._seen.exists():
-            return np.zeros(0, np.uint64)
-        return load_arrays(self._seen)["fingerprints"]
+    def read_seen(self) -> np.ndarray | None:
+        """The fingerprints of the generator's training sentences, if they were kept."""
+        return load_arrays(self._seen)["fingerprints"] if self._seen.exists() else None
 
     def add_seen(self, fingerprints: np.ndarray) -> None:
-        save_arrays(self._seen, {"fingerprints": np.union1d(self.read_seen(), fingerprints)})
+        known = self.read_seen()
+        joined = np.union1d(fingerprints if known is None else known, fingerprints)
+        save_arrays(self._seen, {"fingerprints": joined})
 
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:

@@ -15,11 +15,13 @@ DESCRIPTION = "lower-cased words and punctuation marks, split by rbm_tf's tokeni
 UNSPACED_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}"
 _SPACES = r"\pZ\p{Cc}\x{200B}\x{FEFF}"
 _WORD_CHARACTER = rf"(?:[^\PL{UNSPACED_SCRIPTS}]|[\pM\pN_])"
+_SLOT_WORD = r"[\w.:\x{C0}-\x{1FFF}\x{3040}-\x{D7FF}-]+"
+_SLOT = f"{_SLOT_WORD}(?: {_SLOT_WORD}){{0,2}}"
 _TOKEN = "|".join(
     [
         rf"""(?:https?://|www\.)[^{_SPACES}<>"]*[^{_SPACES}<>".,;:!?')\]]""",
         r"\w[\w.+-]{0,63}@[\w-]+(?:\.[\w-]+)+",
-        r"\{\{[\w.:-]+\}\}|\{[\w.:-]+\}|\[[\w.:-]+\]",  # {slot}, [placeholder]
+        rf"\{{\{{{_SLOT}\}}\}}|\{{{_SLOT}\}}|\[{_SLOT}\]",  # {slot}, [first name]
         r"[A-Za-z](?:\.[A-Za-z]\b)+\.?",  # U.S.
         r"\d+(?:[.,:]\d+)+",  # 3.11, 1,000, 10:30
         r"['’](?i:s|re|ve|ll|d|m)\b",
@@ -62,11 +64,11 @@ def split_words(texts: Sequence[str]) -> Iterator[tuple[list[str], list[str]]]:
     for start in range(0, len(texts), _CHUNK_SIZE):
         typed, _, _ = _split(_valid_utf8(to_tensor(texts[start : start + _CHUNK_SIZE])))
         words_by_text, typed_by_text = (
-            to_strings(tf.strings.reduce_join(tokens, axis=1, separator=" "))
+            to_strings(tf.strings.reduce_join(tokens, axis=1, separator="\n"))
             for tokens in (_normalize(typed), typed)
         )
         for words, as_typed in zip(words_by_text, typed_by_text, strict=True):
-            yield words.split(), as_typed.split()
+            yield words.splitlines(), as_typed.splitlines()
 
 
 def join_words(texts: Sequence[str]) -> list[str]:
@@ -92,9 +94,11 @@ def _valid_utf8(texts: tf.Tensor) -> tf.Tensor:
 
 def _split(texts: tf.Tensor) -> tuple[tf.RaggedTensor, tf.RaggedTensor, tf.RaggedTensor]:
     # Everything is a delimiter, and those that are not white space are kept.
-    return tf_text.regex_split_with_offsets(texts, f"[{_SPACES}]+|{_TOKEN}", f"[^{_SPACES}]+")
+    return tf_text.regex_split_with_offsets(texts, f"[{_SPACES}]+|{_TOKEN}", f"[^{_SPACES}].*")
 
 
 def _normalize(typed: tf.RaggedTensor) -> tf.RaggedTensor:
     words = tf.strings.lower(tf_text.normalize_utf8(typed.values, "NFC"), encoding="utf-8")
-    return typed.with_values(tf.strings.regex_replace(words, "’", "'"))
+    # Metrics join words with spaces, so a slot's own must go.
+    words = tf.strings.regex_replace(tf.strings.regex_replace(words, "’", "'"), " ", "_")
+    return typed.with_values(words)

@@ -83,6 +83,8 @@ class _Loop:
 
     def _begin(self) -> None:
         stage, progress = self._stage, self._progress
+        if not progress.has_ended(self._settings):
+            progress.outcome = None
         if progress.validations:
             logger.info("%s: resuming at step %d", stage.name, progress.step)
             self._summaries.discard_from(progress.step + 1)
@@ -151,7 +153,7 @@ class _Loop:
         logger.info("%s: step %d: validation %s", stage.name, progress.step, shown)
 
     def _save_checkpoint(self) -> None:
-        self._progress.seconds = round(time.monotonic() - self._started, 1)
+        self._progress.seconds = math.ceil(10 * (time.monotonic() - self._started)) / 10
         self._checkpoints.save(self._progress)
 
     def _publish(self) -> None:

@@ -87,7 +87,7 @@ class Reinforce(GeneratorStage):
 
     def _roll_out(self, batch: Batch, keys: tf.Tensor, rollouts: int) -> Episodes:
         source = self.vocabulary.encode_source(batch.source)
-        score = self._reward.prepare(batch.source)
+        score = self._reward.prepare(batch.source, batch.target)
         return roll_out(self.generator, source, score, keys, rollouts, self.max_length)
 
     def _rescaled_values(self, episodes: Episodes) -> tf.Tensor:

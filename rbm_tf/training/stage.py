@@ -1,6 +1,8 @@
 """What the training loop needs from a stage."""
 
 import abc
+import itertools
+import logging
 import math
 from collections.abc import Callable, Sequence
 from typing import Any, ClassVar
@@ -14,12 +16,14 @@ from rbm_tf.data.pairs import Pair
 from rbm_tf.ops import random
 from rbm_tf.ops.backend import resolve
 from rbm_tf.ops.compilation import graph_function
+from rbm_tf.storage.manifest import Part
 from rbm_tf.storage.model import Model
-from rbm_tf.storage.model_directory import Part
 from rbm_tf.training.optimizer import Optimizer
 from rbm_tf.training.summaries import Summaries
 
 Metrics = dict[str, tf.Tensor]
+
+logger = logging.getLogger(__name__)
 
 
 class Stage(abc.ABC):
@@ -43,6 +47,14 @@ class Stage(abc.ABC):
         self.backend = resolve(model.config.backend)
         batching = settings.batch_size, max_lengths, self.backend == "xla"
         self.train = Batches(train, *batching)
+        if self.train.cut_count:
+            logger.warning(
+                "%s: %d of %d training pairs are longer than the %s's limits, and are cut",
+                self.name,
+                self.train.cut_count,
+                len(train),
+                self.part,
+            )
         self.validation = Batches(_subset(validation, settings.validation_examples), *batching)
         self.total_steps = settings.steps or math.ceil(settings.epochs * self.train.steps_per_epoch)
         self.optimizer = Optimizer(model.network(self.part), settings)
@@ -83,5 +95,11 @@ class Stage(abc.ABC):
 
 
 def _subset(pairs: Sequence[Pair], limit: int) -> list[Pair]:
-    """At most `limit` pairs, drawn at random in case the file is sorted, but always the same."""
-    return [pairs[index] for index in np.random.default_rng(0).permutation(len(pairs))[:limit]]
+    """About `limit` pairs with each kind among them: shuffled, as a file may be sorted, but
+    always the same."""
+    shuffled = [pairs[index] for index in np.random.default_rng(0).permutation(len(pairs))]
+    chosen = shuffled[:limit]
+    other_kind = (p for p in shuffled if p.is_paraphrase != chosen[0].is_paraphrase)
+    if all(pair.is_paraphrase == chosen[0].is_paraphrase for pair in chosen):
+        chosen += itertools.islice(other_kind, 1)
+    return chosen

@@ -1,6 +1,7 @@
 """One test for each thing that a user does with a model."""
 
 import json
+import shutil
 import subprocess
 import sys
 
@@ -16,7 +17,7 @@ def records(stdout):
 
 
 def test_decode_answers_each_line_as_the_api_does(rbm, model_dir, paraphraser, tmp_path):
-    lines = ["Who founded Café\u2028Acme?", "", "How old is Omar?"]
+    lines = ["Who founded Café\u2028Acme?", "", "How old is Omar?", "Who is it? " * 9]
     (tmp_path / "in.txt").write_text("\r\n".join(lines), "utf-16")
     flags = f"--model_dir={model_dir}", f"--input={tmp_path / 'in.txt'}", "--format=jsonl", "--n=2"
     status, stdout, _ = rbm("decode", *flags)
@@ -25,12 +26,13 @@ def test_decode_answers_each_line_as_the_api_does(rbm, model_dir, paraphraser, t
         for line, found in zip(lines, paraphraser.paraphrase(lines, n=2), strict=True)
     ]
     expected[1]["reason"] = "the input is empty"
+    expected[3]["truncated"] = True
     assert (status, records(stdout)) == (0, expected)
 
 
 def test_decode_prints_only_its_answers_and_ends_quietly_at_a_closed_pipe(model_dir):
     command = [sys.executable, "-m", "rbm_tf", "decode", f"--model_dir={model_dir}", "--n=1"]
-    sentences = ["Who \x1b[31m?", *["a" * 999] * 200]
+    sentences = ["Who founded \x1bAcme?", *[f"Who founded {'a' * 999}?"] * 200]
     with subprocess.Popen(
         [*command, "--backend=reference", *sentences],
         stdout=subprocess.PIPE,
@@ -40,7 +42,7 @@ def test_decode_prints_only_its_answers_and_ends_quietly_at_a_closed_pipe(model_
         process.stdout.close()
         assert process.stderr.read() == b""
     assert process.returncode == 141
-    assert lines[0] == b"Who  [31m?\n"
+    assert lines[0] == b"Who founded  Acme?\n"
     assert lines[1].startswith(b"  0.")
 
 
@@ -100,7 +102,7 @@ def test_train_with_ones_own_file_sentences_and_reward(rbm, model_dir, tmp_path,
         "    seen.update(sources)\n"
         "    return [-len(text) for text in candidates]\n"
     )
-    settings = "stages=[reinforce]", "reinforce.sentences=sentences.txt", "reinforce.rollouts=0"
+    settings = "reinforce.sentences=sentences.txt", "reinforce.batch_size=99", "stages=[reinforce]"
     flags = f"--init_from={model_dir}", "--init_stage=pretrain", "--reward=my_rewards:brevity"
     status, stdout, stderr = rbm(
         "train", "--data=pairs.jsonl", "--model_dir=mine", *flags, *(f"--set={s}" for s in settings)
@@ -112,5 +114,8 @@ def test_train_with_ones_own_file_sentences_and_reward(rbm, model_dir, tmp_path,
     pretrained = load_arrays(model_dir / "generator/pretrain.npz")
     assert all((initial[name] == pretrained[name]).all() for name in pretrained)
 
+    (tmp_path / "sentences.txt").unlink()
+    shutil.rmtree(tmp_path / "mine" / "data")
+    assert rbm("train", "--model_dir=mine", "--set=decode.beam_size=2")[0] == 0
     assert rbm("score", "--model_dir=mine", "--input=pairs.jsonl")[0] == 0
     assert "my_rewards" not in sys.modules

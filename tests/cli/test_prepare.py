@@ -46,6 +46,18 @@ def test_writes_the_splits_and_prints_the_report(tmp_path, capsys):
     assert list(map(len, read_splits("out"))) == [28, 4, 8]
 
 
+def test_other_splits_are_replaced_only_when_asked(tmp_path):
+    (tmp_path / "a.csv").write_text(ROWS)
+    for _ in range(2):
+        run("--input=a.csv", "--output_dir=out")
+    first = read_splits("out")
+    with pytest.raises(RbmError, match=r"train\.tsv: holds other pairs.*--overwrite"):
+        run("--input=a.csv", "--output_dir=out", "--set=seed=2")
+    assert read_splits("out") == first
+    run("--input=a.csv", "--output_dir=out", "--set=seed=2", "--overwrite")
+    assert read_splits("out") != first
+
+
 def test_a_file_name_may_hold_a_comma(tmp_path):
     (tmp_path / "pairs, final.csv").write_text(ROWS)
     run("--input=pairs, final.csv", "--output_dir=out")

@@ -36,6 +36,16 @@ def test_batches_are_cut_to_length_and_hold_little_padding():
     assert all((batch.labels.numpy() == batch.rows.numpy() % 2).all() for batch in batches)
 
 
+def test_cut_pairs_are_counted():
+    assert Batches(PAIRS[:19], 20, (15, 20)).cut_count == 4
+
+
+def test_sentences_without_a_target_are_mixed_among_the_pairs():
+    mixed = [Pair("a " * 9, "b " * 9 * (i % 2), i % 2) for i in range(200)]
+    batches = itertools.islice(Batches(mixed, 20, (15, 20)).for_training(1, 0), 10)
+    assert all(0 < np.mean(batch.labels) < 1 for batch in batches)
+
+
 def test_full_width_gives_one_shape():
     shapes = {(*b.source.words.shape, *b.target.words.shape) for b in first(9, full_width=True)}
     assert shapes == {(20, 15, 20, 20)}

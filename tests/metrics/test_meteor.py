@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from rbm_tf.errors import RbmError
-from rbm_tf.metrics import generation, report
+from rbm_tf.metrics import report
 from rbm_tf.metrics.meteor import Meteor, require_meteor
 
 needs_jar = pytest.mark.skipif(
@@ -51,15 +51,12 @@ def test_a_report_starts_java_once(meteor, monkeypatch):
         return contextlib.nullcontext(meteor)
 
     monkeypatch.setattr(report, "Meteor", start)
-    monkeypatch.setattr(generation, "Meteor", start)
     references = [["cat"], ["dog"]]
     rows = report.generation_rows(
         ["piano", "river"], references, {"model": ["cat", "dog"]}, [True, False], meteor=True
     )
     assert [row.scores["meteor"] for row in rows] == pytest.approx([0, 100] * 3)
     assert len(starts) == 1
-    scores = generation.generation_scores(["a", "b"], ["cat", "dog"], references, meteor=True)
-    assert scores["meteor"] == pytest.approx(100)
 
 
 def test_missing_extra(monkeypatch):

@@ -7,7 +7,7 @@ import tensorflow as tf
 
 from rbm_tf import RbmError
 from rbm_tf.ops import backend as backends
-from rbm_tf.ops import library
+from rbm_tf.ops import library, self_check
 from tests.ops.cases import native_only
 
 
@@ -22,7 +22,7 @@ def fresh_cpu_process(monkeypatch):
 
 
 def forget():
-    for cached in (backends.resolve, backends._native_fault, library.load):
+    for cached in (backends.resolve, library.load):
         cached.cache_clear()
 
 
@@ -52,6 +52,13 @@ def test_names():
 def test_auto_is_xla_with_a_gpu(monkeypatch):
     monkeypatch.setattr(tf.config, "get_visible_devices", lambda kind: [kind])
     assert backends.resolve("auto") == "xla"
+
+
+def test_auto_falls_back_from_an_xla_that_disagrees(monkeypatch, caplog):
+    monkeypatch.setattr(tf.config, "get_visible_devices", lambda kind: [kind])
+    monkeypatch.setattr(self_check, "compiled", lambda run: lambda x: [y + 1 for y in run(x)])
+    assert backends.resolve("auto") == "reference"
+    assert "the xla additive_attention disagrees" in caplog.text
 
 
 @native_only

@@ -15,7 +15,7 @@ TEXTS = ["okapi a", "Zebra rare b", "B"]
 
 
 def rewards_from(reward):
-    score = reward.prepare(tokenize(to_tensor(SOURCES), 6))
+    score = reward.prepare(tokenize(to_tensor(SOURCES), 6), tokenize(to_tensor(["Ref", ""]), 6))
     return score(tf.constant(SENTENCES), sequences(CANDIDATES))
 
 
@@ -31,12 +31,12 @@ def test_copied_words_reach_the_evaluator_as_themselves():
 def test_a_users_function_sees_natural_text():
     calls = []
 
-    def length(sources, candidates):
-        calls.append((sources, candidates))
+    def length(sources, candidates, references):
+        calls.append((sources, candidates, references))
         return [len(candidate) for candidate in candidates]
 
     rewards = rewards_from(FunctionReward(length, enumerable_model().generator.vocabulary))
-    assert calls == [([SOURCES[i] for i in SENTENCES], TEXTS)]
+    assert calls == [([SOURCES[i] for i in SENTENCES], TEXTS, ["", "Ref", "Ref"])]
     assert rewards.numpy().tolist() == [7, 12, 1]
 
 

@@ -58,11 +58,12 @@ def test_scores_come_in_the_order_of_the_pairs(paraphraser):
     assert paraphraser.score([], []) == paraphraser.paraphrase([]) == []
 
 
-def test_a_cut_is_never_silent(paraphraser, caplog):
-    paraphraser.paraphrase(["word " * 100_000, "short"])
+def test_a_cut_input_is_never_silent(paraphraser, caplog):
+    answers = paraphraser.paraphrase(["word " * 100_000, "Who founded Acme?"], n=1)
+    assert [found.truncated for found in answers] == [True, False]
     paraphraser.score(["short"], ["word " * 41])
-    assert "first 14 tokens, and 1 of" in caplog.text
-    assert "first 40 tokens, and 1 of" in caplog.text
+    assert "reads 14 tokens and writes 14 at most, which cut 1 of" in caplog.text
+    assert "reads 40 tokens at most, which cut 1 of" in caplog.text
 
 
 @pytest.mark.parametrize(

@@ -10,14 +10,18 @@ from rbm_tf.text.vocabulary import Vocabulary
 VOCABULARY = Vocabulary({word: word for word in ["log", "in", "login", "sign", "on", "?", "!"]})
 
 
-def answers(text, candidates, n, skip_copies=True):
+def selected(text, candidates, n, skip_copies=True):
     """Selects from `candidates`, which maps wordings to probabilities."""
     source = tokenize(to_tensor([text]), 9)
     sources = tokenize(to_tensor([text] * len(candidates)), 9)
     ids = VOCABULARY.encode_target(tokenize(to_tensor([*candidates]), 9), sources, 9).ids
     scores = [np.log(p) if p else LOG_ZERO for p in candidates.values()]
     hypotheses = Hypotheses(ids[None], tf.constant([scores], tf.float32))
-    found = select(VOCABULARY, source, hypotheses, n, skip_copies)
+    return select(VOCABULARY, source, hypotheses, n, skip_copies)
+
+
+def answers(*arguments):
+    found = selected(*arguments)
     texts = to_strings(found.paraphrases[0])
     assert found.count[0] == sum(map(bool, texts))
     return (
@@ -36,6 +40,11 @@ def test_copies_and_repeats_are_skipped_whatever_their_spacing_or_punctuation():
 def test_the_first_that_were_drawn_are_kept_and_then_ordered():
     found = answers("x", {"log on": 0.2, "sign in": 0.4, "sign on": 0.9}, 2)
     assert found == (["sign in", "log on"], [0.4, 0.2], "")
+
+
+def test_a_paraphrase_that_ran_into_the_length_limit_is_flagged():
+    candidates = {"sign in": 0.9, "log on " * 5: 0.5}
+    assert [bool(selected("x", candidates, n).truncated) for n in (1, 2)] == [False, True]
 
 
 def test_an_empty_answer_has_its_reason():

@@ -14,6 +14,7 @@ from rbm_tf.text.tokenizer import join_words, to_strings, to_tensor, tokenize
         ("See https://a.example/x?y=1.", "see https://a.example/x?y=1 ."),
         ("Mail jo.b+c@mail.example.org!", "mail jo.b+c@mail.example.org !"),
         ("Fly to {city} on [DATE]", "fly to {city} on [date]"),
+        ("{{Größe}} [first name] [a b c d]", "{{größe}} [first_name] [ a b c d ]"),
         ("Cafe\u0301 ÜBER Москва", "café über москва"),
         ("我爱AI", "我 爱 ai"),
         ("hi👍🏽👨‍👩‍👧🇳🇴", "hi 👍🏽 👨‍👩‍👧 🇳🇴"),

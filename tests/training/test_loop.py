@@ -103,6 +103,8 @@ def test_the_time_budget_spans_a_resume_and_ends_with_a_validation(directory, mo
     now[0] += 9999
     run_stage(CountingStage(range(99), take_a_minute, minutes=4.5, validate_every=50), directory)
     assert ending(directory) == ("out of time", 5, 5)
+    run_stage(CountingStage(range(99), take_a_minute, minutes=6.5, validate_every=50), directory)
+    assert ending(directory) == ("out of time", 7, 7)
 
 
 def test_ctrl_c_saves_first_and_a_resume_repeats_no_step(directory):

@@ -20,7 +20,7 @@ class ToyReward(Reward):
     def __init__(self, scale=1.0):
         self.scale = scale
 
-    def prepare(self, source):
+    def prepare(self, source, reference):
         return lambda *candidates: self.scale * toy_scorer(*candidates)
 
 

@@ -1,4 +1,5 @@
 import json
+import shutil
 import signal
 import subprocess
 import sys
@@ -11,9 +12,11 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import rbm_tf
 from rbm_tf import RbmError
+from rbm_tf.data.prepared import read_splits
 from rbm_tf.data.synthetic import synthetic_pairs
 from rbm_tf.storage.arrays import load_arrays
 from rbm_tf.storage.model_directory import ModelDirectory
+from rbm_tf.training.plan import make_plan
 from tests.tiny import QUICK_RUN
 
 PAIRS = synthetic_pairs(200, seed=9)
@@ -82,6 +85,7 @@ def test_a_finished_run_does_nothing_more_but_takes_new_decoding_settings(model_
     [
         ({"overrides": {"pretrain.steps": 5}}, "pretrain.steps=120, and cannot resume with 5"),
         ({"overrides": {"generator.hidden_size": 5}}, "generator.hidden_size=16"),
+        ({"overrides": {"data.split": "pair"}}, "data.split=group"),
         ({"data": PAIRS}, "other data"),
         ({"reward": lambda sources, candidates: []}, "evaluator's reward, and cannot resume"),
     ],
@@ -103,6 +107,7 @@ def test_a_changed_run_is_refused_and_loses_nothing(model_copy, arguments, messa
         ({"data": PAIRS, "overrides": {"stages": ["pretrain", "reinforce"]}}, "needs a reward"),
         ({"data": PAIRS, "overrides": {"reinforce.sentences": "absent.txt"}}, "absent.txt"),
         ({"data": PAIRS, "overrides": {"stages": ["pretrain"]}, "reward": len}, "no reinforce"),
+        ({"data": [("a", " ", 1)]}, r"data\[0\]: a sentence is empty"),
         ({"data": PAIRS, "reward": "a:b"}, "must be a function"),
         ({"data": PAIRS, "init_from": "absent"}, "absent: not a model directory"),
         (
@@ -118,6 +123,28 @@ def test_a_run_that_cannot_finish_is_refused_before_it_starts(tmp_path, argument
     with pytest.raises(RbmError, match=message):
         rbm_tf.train(model_dir=tmp_path, **arguments)
     assert not ModelDirectory(tmp_path).exists()
+
+
+def plan_from(origin, model_dir, data=None, overrides=None, stage=None):
+    return make_plan(None, overrides, model_dir, data, None, origin, stage)
+
+
+def test_a_run_from_another_model_differs_only_in_what_was_asked(model_dir, tmp_path, caplog):
+    plan = plan_from(model_dir, tmp_path, overrides={"seed": 2, "generator.hidden_size": 9})
+    theirs = ModelDirectory(model_dir).read_config()
+    assert plan.config == theirs.model_copy(update={"seed": 2, "synthetic_pairs": None})
+    assert plan.splits == read_splits(model_dir / "data")
+    assert caplog.messages == ["generator.hidden_size stays 16, as in the first model"]
+    plan_from(model_dir, tmp_path, synthetic_pairs(400, seed=1), {"seed": 2})
+    assert "of the validation and test pairs, so scores will be too high" in caplog.text
+
+
+def test_a_run_resumes_only_with_the_model_that_it_started_from(model_dir, model_copy):
+    with pytest.raises(RbmError, match="did not start from the generator"):
+        plan_from(model_dir, model_copy)
+    for part, stage in (("generator", "pretrain"), ("evaluator", "fit_evaluator")):
+        shutil.copy(model_dir / part / f"{stage}.npz", model_copy / part / "initial.npz")
+    assert plan_from(model_dir, model_copy, stage="pretrain").stages == []
 
 
 def test_an_evaluator_trains_alone_on_frozen_vectors_from_a_file(tmp_path):

@@ -48,3 +48,8 @@ def test_every_backend_takes_the_same_steps_and_traces_once(on_reference, backen
     assert stage.train_step.experimental_get_tracing_count() == 1
     graph = stage.train_step.get_concrete_function().graph.as_graph_def()
     assert ("_XlaMustCompile" in str(graph)) == (backend == "xla")
+
+
+def test_the_evaluator_validates_on_both_kinds_of_pair_however_few_it_is_given():
+    model = enumerable_model({"fit_evaluator.validation_examples": 1})
+    assert "auc" in FitEvaluator(model, Splits(PAIRS, PAIRS, [])).validate()
