@@ -5,6 +5,8 @@
   rbm decode     paraphrase sentences
   rbm score      rate how likely pairs are to mean the same
   rbm evaluate   measure a model, or another system's output, against references
+  rbm sheets     write blind rating sheets, for people to judge several systems' outputs
+  rbm ratings    report means, agreement and t-tests from the filled sheets
   rbm export     write a SavedModel for TF Serving
 
 `rbm VERB --help` describes each. To see it all work: rbm train --config=demo --model_dir=demo
@@ -24,7 +26,7 @@ from tqdm import tqdm
 import rbm_tf
 from rbm_tf.errors import RbmError
 
-VERBS = ("prepare", "train", "decode", "score", "evaluate", "export")
+VERBS = ("prepare", "train", "decode", "score", "evaluate", "sheets", "ratings", "export")
 _HELP = {"-h", "-help", "--help", "--helpfull", "--helpshort", "help"}
 _BAD_INPUT = 2
 

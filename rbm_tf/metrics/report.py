@@ -15,6 +15,7 @@ from rbm_tf.errors import RbmError
 from rbm_tf.metrics.classification import THRESHOLD, classification_scores
 from rbm_tf.metrics.generation import IBLEU_ALPHA, check_rows, generation_scores
 from rbm_tf.metrics.meteor import Meteor
+from rbm_tf.metrics.tables import format_table
 
 Subset = Literal["all", "seen", "unseen"]
 
@@ -178,13 +179,9 @@ def _table(
 ) -> str:
     """Lays out rows of labels followed by scores, with words to the left and numbers right."""
     names = [name for name in _HEADINGS if any(name in row for row in scores)]
-    cells = [[*header, *(_HEADINGS[name] for name in names)]]
-    for label, row in zip(labels, scores, strict=True):
-        figures = [f"{row[name]:z.2f}" if name in row else "" for name in names]
-        cells.append([" ".join(str(c).replace("|", r"\|").split()) for c in label] + figures)
-    widths = [max(4, *map(len, column)) for column in zip(*cells, strict=True)]
-    sides = ["<" if isinstance(c, str) else ">" for c in labels[0]] + [">"] * len(names)
-    columns = list(zip(sides, widths, strict=True))
-    cells.insert(1, ["-" * (width - 1) + ("-" if side == "<" else ":") for side, width in columns])
-    template = "| " + " | ".join(f"{{:{side}{width}}}" for side, width in columns) + " |"
-    return "\n".join(template.format(*row) for row in cells)
+    rows = [
+        [*label, *(f"{row[name]:z.2f}" if name in row else "" for name in names)]
+        for label, row in zip(labels, scores, strict=True)
+    ]
+    text_columns = sum(isinstance(cell, str) for cell in labels[0])
+    return format_table([*header, *(_HEADINGS[name] for name in names)], rows, text_columns)
