@@ -1,2 +1,2 @@
-# RbM-SL for your own pairs. Every setting has the default that docs/configuration.md lists.
+# For your own pairs: RbM-SL, or RbM-IRL if none is labelled 0. docs/configuration.md has the defaults.
 stages: [pretrain, fit_evaluator, reinforce]

@@ -31,6 +31,11 @@ reinforce:
   final_rate_fraction: 1
   warmup_steps: 0
   steps: null
+  select_by: auto
   epochs: 100
   validate_every: 500
   both_directions: false
+  irl:
+    optimizer: adagrad
+    learning_rate: 0.01
+    warmup_steps: 0

@@ -18,6 +18,10 @@ fit_evaluator:
   validate_every: 1000
   validation_examples: 6000
   checkpoint_every: 500
+# Every method gets the same number of steps, and is scored as they leave it.
+reinforce:
+  steps: 400
+  select_by: last
 # Scores are for the raw best hypothesis, as in the paper.
 decode:
   skip_copies: false

@@ -6,6 +6,9 @@ import pydantic
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 StageName = Literal["pretrain", "fit_evaluator", "reinforce"]
+TokenUnit = Literal["words", "characters"]
+Selection = Literal["loss", "bleu2", "rouge2", "ibleu", "last"]
+Share = Annotated[float, Field(ge=0, le=1)]
 Rate = Annotated[float, Field(ge=0, lt=1)]
 SentenceLength = Annotated[int, Field(ge=1, le=512)]
 
@@ -17,6 +20,15 @@ class Section(pydantic.BaseModel):
 
     model_config = pydantic.ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
+    @pydantic.field_validator("*", mode="before")
+    @classmethod
+    def _yes_is_no_number(cls, value: object, field: pydantic.ValidationInfo) -> object:
+        """YAML reads `yes` and `on` as true, which pydantic would take for 1."""
+        name = field.field_name or ""
+        if isinstance(value, bool) and cls.model_fields[name].annotation is not bool:
+            raise ValueError(f"is not a switch, and cannot be {str(value).lower()}")
+        return value
+
 
 class DataConfig(Section):
     """How raw pairs are split. Sizes count paraphrase pairs; None picks one to suit the data."""
@@ -25,17 +37,21 @@ class DataConfig(Section):
     train_size: PositiveInt | None = None
     validation_size: PositiveInt | None = None
     test_size: NonNegativeInt | None = None
+    directed: bool = False
 
 
 class GeneratorConfig(Section):
-    """The pointer-generator of section 2.2."""
+    """The pointer-generator of section 2.2, or a baseline of section 4.1."""
 
+    architecture: Literal["pointer", "attentive", "residual_lstm", "vae"] = "pointer"
     vocabulary_size: Annotated[int, Field(ge=5)] = 5000
     max_source_length: SentenceLength = 40
     max_target_length: SentenceLength = 40
     embedding_size: PositiveInt = 128
     hidden_size: PositiveInt = 256
     attention_size: PositiveInt = 512
+    layers: Annotated[int, Field(ge=1, le=32)] = 4
+    latent_size: PositiveInt = 1100
     dropout: Rate = 0.15
 
 
@@ -61,15 +77,20 @@ class EvaluatorConfig(Section):
         return self
 
 
-class StageConfig(Section):
-    """What every stage has: an optimiser, a length, and how often to validate and save."""
+class OptimizerConfig(Section):
+    """How one network is updated."""
 
     optimizer: Literal["adam", "adagrad"] = "adam"
     learning_rate: PositiveFloat = 1e-3
-    final_rate_fraction: Annotated[float, Field(ge=0, le=1)] = 0.03
+    final_rate_fraction: Share = 0.03
     warmup_steps: NonNegativeInt = 100
     clip_norm: PositiveFloat | None = 2.0
     batch_size: PositiveInt = 128
+
+
+class StageConfig(OptimizerConfig):
+    """What every stage has: an optimiser, a length, and how often to validate and save."""
+
     epochs: PositiveFloat = 5
     steps: PositiveInt | None = None
     minutes: PositiveFloat | None = None
@@ -84,6 +105,8 @@ class PretrainConfig(StageConfig):
 
     learning_rate: PositiveFloat = 2e-3
     both_directions: bool = True
+    select_by: Selection = "loss"
+    kl_annealing: Share = 0.5
 
 
 class FitEvaluatorConfig(StageConfig):
@@ -94,11 +117,27 @@ class FitEvaluatorConfig(StageConfig):
     balance_classes: bool = True
 
 
+class IrlConfig(OptimizerConfig):
+    """Algorithm 2: the evaluator's optimiser, its turns and its curriculum."""
+
+    learning_rate: PositiveFloat = 3e-4
+    final_rate_fraction: Share = 1.0
+    warmup_steps: NonNegativeInt = 20
+    batch_size: PositiveInt = 80
+    first_evaluator_steps: PositiveInt = 500
+    evaluator_steps: PositiveInt = 25
+    generator_steps: PositiveInt = 25
+    curriculum: bool = True
+    delta3: NonNegativeFloat = 15.0
+    final_delta3: NonNegativeFloat = 8.0
+    final_delta1: NonNegativeFloat = 3.0
+
+
 class ReinforceConfig(StageConfig):
-    """Algorithm 1."""
+    """Algorithm 1, and with `reward="irl"` Algorithm 2."""
 
     learning_rate: PositiveFloat = 1e-4
-    final_rate_fraction: Annotated[float, Field(ge=0, le=1)] = 1.0
+    final_rate_fraction: Share = 1.0
     warmup_steps: NonNegativeInt = 0
     batch_size: PositiveInt = 80
     epochs: PositiveFloat = 1
@@ -106,12 +145,24 @@ class ReinforceConfig(StageConfig):
     validation_examples: PositiveInt = 1000
     checkpoint_every: PositiveInt = 25
     both_directions: bool = True
+    select_by: Literal["auto", "reward"] | Selection = "auto"
+    reward: Literal["auto", "evaluator", "irl", "rouge2", "constant"] = "auto"
     rollouts: NonNegativeInt = 4
     rescale: bool = True
     delta1: NonNegativeFloat = 12.0
     delta2: NonNegativeFloat = 1.0
+    baseline_rate: Share = 0.0
     ground_truth_weight: NonNegativeFloat = 0.1
     sentences: str | None = None
+    irl: IrlConfig = IrlConfig()
+
+    @pydantic.model_validator(mode="after")
+    def _settings_have_an_effect(self) -> "ReinforceConfig":
+        if self.rescale and self.baseline_rate:
+            raise ValueError("ranks ignore a baseline, so baseline_rate needs rescale=false")
+        if self.reward == "rouge2" and self.sentences:
+            raise ValueError("reward=rouge2 needs references, and sentences have none")
+        return self
 
 
 class DecodeConfig(Section):
@@ -129,6 +180,7 @@ class Config(Section):
     seed: Annotated[int, Field(ge=0, lt=2**31)] = 1
     stages: tuple[StageName, ...] = ("pretrain", "fit_evaluator", "reinforce")
     backend: Literal["auto", "reference", "xla", "native"] = "auto"
+    tokens: TokenUnit = "words"
     synthetic_pairs: PositiveInt | None = None
     data: DataConfig = DataConfig()
     generator: GeneratorConfig = GeneratorConfig()

@@ -1,6 +1,7 @@
 """Turns a preset's name, a YAML file or a mapping, plus overrides, into a checked `Config`."""
 
 import difflib
+import functools
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -23,7 +24,10 @@ def preset_files() -> dict[str, Path]:
 
 
 def load_config(source: ConfigSource, overrides: Mapping[str, Any] | None = None) -> Config:
-    """Resolves `extends`, applies overrides such as `{"pretrain.steps": 10}`, and checks all."""
+    """Resolves `extends`, applies overrides such as `{"pretrain.steps": 10}`, and checks all.
+
+    In a list of sources such as "quora2,rbm_irl", each overrides those before it.
+    """
     settings = _resolve(source, Path(), ())
     for dotted_key, value in (overrides or {}).items():
         for key in reversed(dotted_key.split(".")):
@@ -66,15 +70,19 @@ def flatten(settings: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
 def _resolve(source: ConfigSource, folder: Path, visited: tuple[Path, ...]) -> dict[str, Any]:
     if isinstance(source, Mapping):
         settings = dict(source)
+    elif isinstance(source, str) and "," in source and not (folder / source).is_file():
+        settings = {"extends": [name.strip() for name in source.split(",")]}
     else:
         path = _find(source, folder).resolve()
         if path in visited:
             raise RbmError(f"{path}: `extends` leads back to this file")
         settings, folder, visited = _read(path), path.parent, (*visited, path)
-    parent = settings.pop("extends", None)
-    if parent is None:
-        return settings
-    return _merge(_resolve(str(parent), folder, visited), settings)
+    parents = settings.pop("extends", None) or []
+    inherited = (
+        _resolve(str(parent), folder, visited)
+        for parent in (parents if isinstance(parents, list) else [parents])
+    )
+    return functools.reduce(_merge, [*inherited, settings], {})
 
 
 def _find(source: str | os.PathLike[str], folder: Path) -> Path:

@@ -1,5 +1,7 @@
+import importlib.util
 import os
 import shutil
+import signal
 
 import pytest
 
@@ -18,6 +20,14 @@ def backend(request):
         if os.environ.get("RBM_REQUIRE_NATIVE") == "1":
             raise
         pytest.skip(str(error))
+
+
+@pytest.fixture(autouse=True)
+def ctrl_c_interrupts():
+    """A shell starts its background jobs with SIGINT ignored."""
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, previous)
 
 
 @pytest.fixture(scope="session")
@@ -57,3 +67,13 @@ def rbm(capsys):
         return status, *capsys.readouterr()
 
     return command
+
+
+@pytest.fixture(scope="session")
+def meteor():
+    from rbm_tf.metrics.meteor import Meteor
+
+    if not importlib.util.find_spec("pycocoevalcap") or not shutil.which("java"):
+        pytest.skip("needs the meteor extra and Java")
+    with Meteor() as scorer:
+        yield scorer

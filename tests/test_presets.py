@@ -17,11 +17,12 @@ def test_every_preset_survives_being_saved(name, tmp_path):
 
 def test_the_paper_preset_has_the_optimisers_of_section_4_3():
     config = load_config("paper")
-    stages = config.pretrain, config.fit_evaluator, config.reinforce
+    stages = config.pretrain, config.fit_evaluator, config.reinforce, config.reinforce.irl
     assert [(s.optimizer, s.learning_rate, s.batch_size) for s in stages] == [
         ("adagrad", 0.1, 80),
         ("adagrad", 0.05, 32),
         ("adam", 1e-5, 80),
+        ("adagrad", 0.01, 80),
     ]
     assert all(s.final_rate_fraction == 1 and s.warmup_steps == 0 for s in stages)
 
@@ -36,6 +37,12 @@ def test_a_file_extends_another_and_overrides_win(tmp_path):
     assert config.generator == load_config("demo").generator
 
 
+def test_in_a_list_of_presets_each_overrides_those_before_it():
+    config = load_config("quora2,rl_rouge")
+    assert (config.data.train_size, config.reinforce.reward) == (50000, "rouge2")
+    assert load_config("rl_rouge,rbm_irl").reinforce.reward == "irl"
+
+
 @pytest.mark.parametrize(
     ("assignment", "message"),
     [
@@ -44,6 +51,8 @@ def test_a_file_extends_another_and_overrides_win(tmp_path):
         ("pretrain.learning_rate=.nan", "pretrain.learning_rate=nan"),
         ("stages=[reinforce,pretrain]", "reinforce must come last"),
         ("evaluator.vectors=file", "needs evaluator.vectors_from"),
+        ("pretrain.steps=yes", "pretrain.steps: is not a switch"),
+        ("reinforce.baseline_rate=0.1", "needs rescale=false"),
         ("pretrain", "expected key=value"),
         ("stages=[a", "not valid YAML"),
         ("seed=2024-13-45", "not valid YAML"),
@@ -72,4 +81,4 @@ def test_a_bad_file_is_named(tmp_path, content, message):
 def test_the_manual_explains_every_setting_and_preset():
     manual = (Path(__file__).parents[1] / "docs" / "configuration.md").read_text()
     names = {key.rpartition(".")[2] for key in flatten(Config().model_dump())} | {*preset_files()}
-    assert names <= set(re.findall(r"`(?:\w+\.)?(\w+)`", manual))
+    assert names <= set(re.findall(r"`(?:\w+\.)*(\w+)`", manual))

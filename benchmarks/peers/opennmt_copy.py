@@ -28,7 +28,9 @@ def pretraining(
     from onmt.bin import train
     from onmt.utils.optimizers import Optimizer
 
-    ends, parameters, step = [], [], Optimizer.step
+    ends: list[float] = []
+    parameters: list[int] = []
+    step = Optimizer.step
 
     def timed_step(optimizer: Any) -> None:
         step(optimizer)

@@ -1,7 +1,7 @@
 """Flags that several commands share."""
 
 import os
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from absl import flags
 
@@ -12,7 +12,8 @@ if TYPE_CHECKING:
 
 
 def define_config_flags(flag_values: flags.FlagValues, default: str | None = "default") -> None:
-    flags.DEFINE_string("config", default, "A preset or a YAML file.", flag_values=flag_values)
+    usage = "A preset or a YAML file, or several with commas between: the last one wins."
+    flags.DEFINE_string("config", default, usage, flag_values=flag_values)
     flags.DEFINE_multi_string(
         "set", [], "A key=value over the config. Repeatable.", flag_values=flag_values
     )
@@ -46,7 +47,7 @@ def load_paraphraser(flag_values: flags.FlagValues) -> "Paraphraser":
     directory = model_dir(flag_values)
     from rbm_tf.serving.paraphraser import Paraphraser
 
-    options = {
+    options: dict[str, Any] = {
         name: flag_values[name].value for name in ("stage", "backend") if name in flag_values
     }
     return Paraphraser.load(directory, **options)

@@ -10,7 +10,7 @@ import functools
 import itertools
 import sys
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from absl import flags
 
@@ -57,7 +57,7 @@ def run(flag_values: flags.FlagValues, arguments: list[str]) -> None:
     chunks = in_chunks(lines)
     first = next(chunks, [])  # An unreadable file is reported before the model loads.
     paraphraser = common_flags.load_paraphraser(flag_values)
-    options = {name: flag_values[name].value for name in _SEARCH_FLAGS}
+    options: dict[str, Any] = {name: flag_values[name].value for name in _SEARCH_FLAGS}
     show = _print_text if flag_values.format == "text" else _print_jsonl
     for texts in itertools.chain([first], chunks):
         for text, found in zip(texts, paraphraser.paraphrase(texts, **options), strict=True):

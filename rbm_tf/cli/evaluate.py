@@ -5,59 +5,60 @@
 Where the data has pairs labelled 0, the model's evaluator is scored too.
 """
 
-import functools
-from pathlib import Path
-
 from absl import flags
 
-from rbm_tf.cli import common_flags, reader_flags
+from rbm_tf.cli import common_flags, held_out
+from rbm_tf.data.references import with_references
 from rbm_tf.errors import RbmError
 
 
 def define_flags(flag_values: flags.FlagValues) -> None:
     """Defines this command's flags."""
     common_flags.define_model_flags(flag_values, stage=True, backend=True)
-    string = functools.partial(flags.DEFINE_string, flag_values=flag_values)
-    choice = functools.partial(flags.DEFINE_enum, flag_values=flag_values)
-    string("hypotheses", None, "A system's output: one line for each paraphrase pair.")
-    string("data", None, "A file of pairs, or a directory from rbm prepare.", required=True)
-    choice("split", "test", ["test", "validation"], "Which split of a directory to read.")
+    usage = "A system's output: one line for each paraphrase pair."
+    flags.DEFINE_string("hypotheses", None, usage, flag_values=flag_values)
+    usage = "Further references: one line, which may be blank, for each pair. Repeatable."
+    flags.DEFINE_multi_string("references", [], usage, flag_values=flag_values)
+    usage = "Score each distinct source once, against the references of all its pairs."
+    flags.DEFINE_bool("merge_sources", False, usage, flag_values=flag_values)
+    usage = "What to count in --hypotheses. A model is scored in its own tokens."
+    flags.DEFINE_enum("tokens", "words", ["words", "characters"], usage, flag_values=flag_values)
     flags.DEFINE_bool("meteor", False, "Add METEOR 1.5, which needs Java.", flag_values=flag_values)
-    choice("format", "text", ["text", "json"], "The output.")
-    reader_flags.define_flags(flag_values)
+    flags.DEFINE_enum("format", "text", ["text", "json"], "The output.", flag_values=flag_values)
+    held_out.define_flags(flag_values)
 
 
 def run(flag_values: flags.FlagValues, arguments: list[str]) -> None:
     """Prints the report."""
-    from rbm_tf.data.pairs import ReadOptions, iter_lines, read_pairs
-    from rbm_tf.data.prepared import read_splits
     from rbm_tf.metrics.meteor import require_meteor
 
-    if flag_values.hypotheses and (flag_values.model_dir or flag_values.stage):
+    path, meteor = flag_values.hypotheses, flag_values.meteor
+    if path and (flag_values.model_dir or flag_values.stage):
         raise RbmError("--hypotheses takes the place of a model; give only one of them")
-    model_dir = None if flag_values.hypotheses else common_flags.model_dir(flag_values)
-    if flag_values.meteor:
+    if flag_values["tokens"].present and not path:
+        raise RbmError("--tokens is for --hypotheses; a model is scored in its own tokens")
+    model_dir = None if path else common_flags.model_dir(flag_values)
+    if meteor:
         require_meteor()
-    options = reader_flags.read_options(flag_values)
-    if Path(flag_values.data).is_dir():
-        splits = read_splits(flag_values.data, options)
-        pairs, train = getattr(splits, flag_values.split), splits.train
-        if not pairs:
-            raise RbmError(f"{flag_values.data}: has no test pairs; try --split=validation")
-    elif flag_values["split"].present:
-        raise RbmError(f"--split picks from a directory, and {flag_values.data} is not one")
-    else:
-        pairs, train = read_pairs(flag_values.data, options), None
-
-    from rbm_tf.serving.evaluation import evaluate_hypotheses, evaluate_model
+    pairs, train, name = held_out.read(flag_values)
+    paraphrases = [pair for pair in pairs if pair.is_paraphrase]
+    further = [
+        held_out.read_lines(flag_values, file, len(paraphrases), "paraphrase pairs")
+        for file in common_flags.split_paths(flag_values.references)
+    ]
+    rows = with_references(paraphrases, further, flag_values.merge_sources)
 
     if model_dir:
-        report = evaluate_model(
-            model_dir, flag_values.stage, flag_values.backend, pairs, train, flag_values.meteor
-        )
+        from rbm_tf.serving.evaluation import evaluate_model
+
+        stage, backend = flag_values.stage, flag_values.backend
+        report = evaluate_model(model_dir, stage, backend, rows, pairs, train, meteor)
     else:
-        lines = list(iter_lines(flag_values.hypotheses, ReadOptions(encoding=options.encoding)))
-        report = evaluate_hypotheses(
-            flag_values.hypotheses, lines, pairs, train, flag_values.meteor
-        )
+        if not rows:
+            raise RbmError(f"{name}: has no paraphrase pairs")
+        of_what = "distinct sources" if flag_values.merge_sources else "paraphrase pairs"
+        lines = held_out.read_lines(flag_values, path, len(rows), of_what)
+        from rbm_tf.serving.evaluation import evaluate_hypotheses
+
+        report = evaluate_hypotheses(path, lines, rows, train, meteor, flag_values.tokens)
     print(report.to_text() if flag_values.format == "text" else report.to_json())

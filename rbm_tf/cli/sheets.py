@@ -11,8 +11,7 @@ from pathlib import Path
 
 from absl import flags
 
-from rbm_tf.cli import reader_flags
-from rbm_tf.data.pairs import Pair, ReadOptions, iter_lines, read_pairs
+from rbm_tf.cli import held_out
 from rbm_tf.errors import RbmError
 
 
@@ -20,26 +19,28 @@ def define_flags(flag_values: flags.FlagValues) -> None:
     """Defines this command's flags."""
     string = functools.partial(flags.DEFINE_string, flag_values=flag_values)
     integer = functools.partial(flags.DEFINE_integer, flag_values=flag_values)
-    choice = functools.partial(flags.DEFINE_enum, flag_values=flag_values)
-    string("data", None, "A file of pairs, or a directory from rbm prepare.")
     usage = "A system as NAME=FILE, with one line for each paraphrase pair. Repeatable."
     flags.DEFINE_multi_string("hypotheses", [], usage, flag_values=flag_values)
     string("output_dir", None, "Where the sheets and their key go.")
-    choice("split", "test", ["test", "validation"], "Which split of a directory to read.")
     integer("count", 300, "How many sources to sample.", lower_bound=1)
     integer("raters", 7, "How many people will rate.", lower_bound=2)
     integer("seed", 1, "Decides the sample, who rates what, and the order.", lower_bound=0)
-    reader_flags.define_flags(flag_values)
+    held_out.define_flags(flag_values)
 
 
 def run(flag_values: flags.FlagValues, arguments: list[str]) -> None:
     """Writes the sheets and the key, then says what to hand out."""
-    if not (flag_values.data and flag_values.hypotheses and flag_values.output_dir):
-        raise RbmError("sheets needs --data=FILE|DIR, --hypotheses=NAME=FILE and --output_dir=DIR")
+    if not (flag_values.hypotheses and flag_values.output_dir):
+        raise RbmError("sheets needs --hypotheses=NAME=FILE and --output_dir=DIR")
     paths = _parse_systems(flag_values.hypotheses)
-    options = reader_flags.read_options(flag_values)
-    pairs = _paraphrase_pairs(flag_values, options)
-    hypotheses = {name: _lines(path, len(pairs), options) for name, path in paths.items()}
+    data = held_out.read(flag_values)
+    pairs = [pair for pair in data.pairs if pair.is_paraphrase]
+    if not pairs:
+        raise RbmError(f"{data.name}: has no paraphrase pairs")
+    hypotheses = {
+        name: held_out.read_lines(flag_values, path, len(pairs), "paraphrase pairs")
+        for name, path in paths.items()
+    }
 
     from rbm_tf.ratings.design import design_study
     from rbm_tf.ratings.key import HANDOUT_FOLDER, KEY_FILE
@@ -65,29 +66,3 @@ def _parse_systems(values: list[str]) -> dict[str, str]:
             raise RbmError(f"--hypotheses: two systems are called {name!r}")
         paths[name] = path
     return paths
-
-
-def _paraphrase_pairs(flag_values: flags.FlagValues, options: ReadOptions) -> list[Pair]:
-    from rbm_tf.data.prepared import read_splits
-
-    data, where = flag_values.data, ""
-    if Path(data).is_dir():
-        pairs = getattr(read_splits(data, options), flag_values.split)
-        where = f" in its {flag_values.split} split"
-    elif flag_values["split"].present:
-        raise RbmError(f"--split picks from a directory, and {data} is not one")
-    else:
-        pairs = read_pairs(data, options)
-    if paraphrases := [pair for pair in pairs if pair.is_paraphrase]:
-        return paraphrases
-    raise RbmError(f"{data}: has no paraphrase pairs{where}")
-
-
-def _lines(path: str, count: int, options: ReadOptions) -> list[str]:
-    lines = list(iter_lines(path, ReadOptions(encoding=options.encoding)))
-    if len(lines) != count:
-        raise RbmError(
-            f"{path}: has {len(lines)} lines, and the data has {count} paraphrase pairs; give one"
-            " line for each"
-        )
-    return lines

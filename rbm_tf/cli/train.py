@@ -28,6 +28,8 @@ def define_flags(flag_values: flags.FlagValues) -> None:
     common_flags.define_config_flags(flag_values, default=None)
     string("init_from", None, "A model directory whose networks are the starting point.")
     string("init_stage", None, "Start from the generator as this stage of --init_from left it.")
+    usage = "Take only this network from --init_from."
+    flags.DEFINE_enum("init_only", None, ["generator", "evaluator"], usage, flag_values=flag_values)
     string("reward", None, "MODULE:FUNCTION to use as the reward, in the evaluator's place.")
     reader_flags.define_flags(flag_values)
 
@@ -45,6 +47,7 @@ def run(flag_values: flags.FlagValues, arguments: list[str]) -> None:
         None if flag_values.reward is None else _import_reward(flag_values.reward),
         flag_values.init_from,
         flag_values.init_stage,
+        flag_values.init_only,
         reader_flags.read_options(flag_values),
     )
     from rbm_tf.training.run import execute

@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 import tensorflow as tf
 
+from rbm_tf.config import TokenUnit
 from rbm_tf.data.pairs import Pair
-from rbm_tf.text.tokenizer import Tokens, split_words, to_tensor, tokenize
+from rbm_tf.text.tokenizer import TOKENS_SPEC, Tokens, split_words, to_tensor, tokenize
 
 # Sorting within this many batches removes most padding, yet batch-mates change every epoch.
 _BATCHES_PER_POOL = 64
@@ -21,6 +22,11 @@ class Batch(NamedTuple):
     rows: tf.Tensor  # [batch] each pair's index in the whole list
 
 
+BATCH_SPEC = Batch(
+    TOKENS_SPEC, TOKENS_SPEC, tf.TensorSpec([None], tf.float32), tf.TensorSpec([None], tf.int64)
+)
+
+
 class Batches:
     """A list of pairs as `tf.data` pipelines."""
 
@@ -29,13 +35,14 @@ class Batches:
         pairs: Sequence[Pair],
         batch_size: int,
         max_lengths: tuple[int, int],
+        unit: TokenUnit = "words",
         full_width: bool = False,
     ):
         """`max_lengths` is the number of tokens kept from the source and from the target.
 
         With `full_width` every batch is padded to them, so that XLA compiles a step only once.
         """
-        self._full_width = full_width
+        self._unit, self._full_width = unit, full_width
         self.take = tf.function(self._take, [tf.TensorSpec([None], tf.int64)], autograph=False)
         self.pairs = pairs
         self.batch_size = min(batch_size, len(pairs))
@@ -45,7 +52,8 @@ class Batches:
         self._texts = [to_tensor(side) for side in sides]
         self._labels = tf.constant([float(pair.is_paraphrase) for pair in pairs])
         texts = list({text for side in sides for text in side})
-        counts = dict(zip(texts, (len(words) for words, _ in split_words(texts)), strict=True))
+        sizes = (len(words) for words, _ in split_words(texts, unit))
+        counts = dict(zip(texts, sizes, strict=True))
         lengths = np.array([[counts[text] for text in side] for side in sides])
         limits = np.array(max_lengths)[:, None]
         self.cut_count = int((lengths > limits).any(axis=0).sum())
@@ -69,8 +77,8 @@ class Batches:
     def _take(self, rows: tf.Tensor) -> Batch:
         """The pairs at `rows` [batch]."""
         source, target = (
-            tokenize(tf.gather(texts, rows), max_length, max_length if self._full_width else 1)
-            for texts, max_length in zip(self._texts, self._max_lengths, strict=True)
+            tokenize(tf.gather(texts, rows), limit, limit if self._full_width else 1, self._unit)
+            for texts, limit in zip(self._texts, self._max_lengths, strict=True)
         )
         return Batch(source, target, tf.gather(self._labels, rows), rows)
 

@@ -93,7 +93,8 @@ def _split(pairs: Sequence[Pair], config: Config, inputs: list[Input]) -> tuple[
     held_out = np.zeros(len(pairs), bool)
     if config.data.split == "file":
         held_out[-inputs[-1].pairs :] = True
-    links, redundant = drop_redundant(link(pairs), held_out)
+    directed = config.data.directed
+    links, redundant = drop_redundant(link(pairs, exact=directed), held_out, directed)
     parts, left_out = divide(links, held_out, config.data, config.seed)
     splits = Splits(*([pairs[index] for index in part.place] for part in parts))
     return splits, Report(config, inputs, redundant | left_out, count(parts))

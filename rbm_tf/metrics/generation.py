@@ -3,11 +3,15 @@
 from collections.abc import Sequence
 from itertools import zip_longest
 from statistics import fmean
+from typing import TypeVar
 
+import numpy as np
 from rouge_score.rouge_scorer import RougeScorer
 from sacrebleu.metrics import BLEU
 
 from rbm_tf.errors import RbmError
+
+Scores = TypeVar("Scores", float, np.ndarray)
 
 IBLEU_ALPHA = 0.8
 _ROUGE_TYPES = ("rouge1", "rouge2", "rougeL")
@@ -28,13 +32,26 @@ def generation_scores(
     self_bleu4 = _bleu(hypotheses, [[source] for source in sources], order=4)
     copies = [h.split() == s.split() for h, s in zip(hypotheses, sources, strict=True)]
     return {
-        **_rouge(hypotheses, references),
+        **{name: fmean(rows) for name, rows in rouge_by_row(hypotheses, references).items()},
         "bleu2": _bleu(hypotheses, references, order=2),
         "bleu4": bleu4,
         "self_bleu4": self_bleu4,
-        "ibleu": IBLEU_ALPHA * bleu4 - (1 - IBLEU_ALPHA) * self_bleu4,
+        "ibleu": ibleu(bleu4, self_bleu4),
         "copy_rate": 100 * fmean(copies),
     }
+
+
+def rouge_by_row(
+    hypotheses: Sequence[str], references: Sequence[Sequence[str]]
+) -> dict[str, list[float]]:
+    """Each row's F1 against its best reference, from 0 to 100."""
+    scorer = RougeScorer(_ROUGE_TYPES, tokenizer=_WhitespaceTokenizer())
+    rows = [scorer.score_multi(r, h) for r, h in zip(references, hypotheses, strict=True)]
+    return {name: [100 * row[name].fmeasure for row in rows] for name in _ROUGE_TYPES}
+
+
+def ibleu(bleu: Scores, self_bleu: Scores) -> Scores:
+    return IBLEU_ALPHA * bleu - (1 - IBLEU_ALPHA) * self_bleu
 
 
 def check_rows(
@@ -58,12 +75,6 @@ class _WhitespaceTokenizer:
 
     def tokenize(self, text: str) -> list[str]:
         return text.split()
-
-
-def _rouge(hypotheses: Sequence[str], references: Sequence[Sequence[str]]) -> dict[str, float]:
-    scorer = RougeScorer(_ROUGE_TYPES, tokenizer=_WhitespaceTokenizer())
-    rows = [scorer.score_multi(r, h) for r, h in zip(references, hypotheses, strict=True)]
-    return {name: 100 * fmean(row[name].fmeasure for row in rows) for name in _ROUGE_TYPES}
 
 
 def _bleu(hypotheses: Sequence[str], references: Sequence[Sequence[str]], order: int) -> float:

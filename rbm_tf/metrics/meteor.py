@@ -9,6 +9,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
 
+import numpy as np
+
 from rbm_tf.errors import RbmError
 
 # The protocol is UTF-8 with decimal points, whatever the user's locale.
@@ -58,6 +60,20 @@ class Meteor:
     def score(self, hypotheses: Sequence[str], references: Sequence[Sequence[str]]) -> float:
         """Returns corpus METEOR, 0 to 100. `references[i]` lists the references of row i."""
         rows = [self._align(h, r) for h, r in zip(hypotheses, references, strict=True)]
+        return self._evaluate(rows)
+
+    def weighted_scores(
+        self, hypotheses: Sequence[str], references: Sequence[Sequence[str]], counts: np.ndarray
+    ) -> np.ndarray:
+        """The `score` [corpora] of corpora that hold each row `counts` [corpora, rows] times."""
+        rows = [self._align(h, r).split() for h, r in zip(hypotheses, references, strict=True)]
+        table = np.array(rows, float)
+        # In a corpus, METEOR counts no chunk for a row that matches from end to end.
+        lengths, chunks, matched = table[:, :2], table[:, -3], table[:, -2:]
+        chunks[(chunks == 1) & (matched == lengths).all(axis=1)] = 0
+        return np.array([self._evaluate([" ".join(map(str, total))]) for total in counts @ table])
+
+    def _evaluate(self, rows: Sequence[str]) -> float:
         # The answer is a line for each row and then one for the corpus.
         return 100 * self._ask(" ||| ".join(["EVAL", *rows]), lines=len(rows) + 1)[0]
 

@@ -23,7 +23,7 @@ COPY_SYSTEM = "copy the input"
 FORMAT_VERSION = 1
 
 _SUBSET_NAMES = {"all": "all", "seen": "seen in training", "unseen": "unseen"}
-_HEADINGS = {
+HEADINGS = {
     "rouge1": "ROUGE-1",
     "rouge2": "ROUGE-2",
     "rougeL": "ROUGE-L",
@@ -134,24 +134,34 @@ def generation_rows(
     systems = {COPY_SYSTEM: sources, **systems}
     for hypotheses in systems.values():
         check_rows(sources, hypotheses, references)
+    if seen is not None and len(seen) != len(sources):
+        raise RbmError(f"`seen` has {len(seen)} entries for {len(sources)} sources")
+    with Meteor() if meteor else contextlib.nullcontext() as scorer:
+        return subset_scores(sources, references, systems, seen, scorer)
+
+
+def subset_scores(
+    sources: Sequence[str],
+    references: Sequence[Sequence[str]],
+    systems: Mapping[str, Sequence[str]],
+    seen: Sequence[bool] | None,
+    meteor: Meteor | None,
+) -> list[Row]:
+    """`generation_rows` for these systems alone, and with a scorer that is running already."""
     masks: dict[Subset, Sequence[bool]] = {"all": [True] * len(sources)}
     if seen is not None:
-        if len(seen) != len(sources):
-            raise RbmError(f"`seen` has {len(seen)} entries for {len(sources)} sources")
         masks |= {"seen": seen, "unseen": [not flag for flag in seen]}
-
     rows = []
-    with Meteor() if meteor else contextlib.nullcontext() as scorer:
-        for subset, mask in masks.items():
-            if not any(mask):
-                continue
-            inputs, targets = list(compress(sources, mask)), list(compress(references, mask))
-            for system, hypotheses in systems.items():
-                outputs = list(compress(hypotheses, mask))
-                scores = generation_scores(inputs, outputs, targets)
-                if scorer:
-                    scores["meteor"] = scorer.score(outputs, targets)
-                rows.append(Row(system, subset, len(inputs), scores))
+    for subset, mask in masks.items():
+        if not any(mask):
+            continue
+        inputs, targets = list(compress(sources, mask)), list(compress(references, mask))
+        for system, hypotheses in systems.items():
+            outputs = list(compress(hypotheses, mask))
+            scores = generation_scores(inputs, outputs, targets)
+            if meteor:
+                scores["meteor"] = meteor.score(outputs, targets)
+            rows.append(Row(system, subset, len(inputs), scores))
     return rows
 
 
@@ -178,10 +188,10 @@ def _table(
     scores: Sequence[Mapping[str, float]],
 ) -> str:
     """Lays out rows of labels followed by scores, with words to the left and numbers right."""
-    names = [name for name in _HEADINGS if any(name in row for row in scores)]
+    names = [name for name in HEADINGS if any(name in row for row in scores)]
     rows = [
         [*label, *(f"{row[name]:z.2f}" if name in row else "" for name in names)]
         for label, row in zip(labels, scores, strict=True)
     ]
     text_columns = sum(isinstance(cell, str) for cell in labels[0])
-    return format_table([*header, *(_HEADINGS[name] for name in names)], rows, text_columns)
+    return format_table([*header, *(HEADINGS[name] for name in names)], rows, text_columns)

@@ -1,12 +1,16 @@
 """What search and training need from a generator, whatever its architecture."""
 
 import abc
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import keras
 import tensorflow as tf
 
-from rbm_tf.text.vocabulary import Sequences
+from rbm_tf.config import GeneratorConfig
+from rbm_tf.models.building import dense, layer_seed
+from rbm_tf.ops import random
+from rbm_tf.ops.log_space import LOG_ZERO
+from rbm_tf.text.vocabulary import PAD, START, UNKNOWN, Sequences
 
 DecoderState = tuple[tf.Tensor, ...]  # each [rows, size]
 
@@ -15,8 +19,7 @@ class Encoded(NamedTuple):
     """A batch of sources, read once."""
 
     source: Sequences
-    keys: tf.Tensor  # [batch, source width, attention size]
-    values: tf.Tensor  # [batch, source width, context size]
+    memory: tuple[tf.Tensor, ...]  # each [batch, ...]: what every step may look at
     initial_state: DecoderState  # one row for each sentence
 
 
@@ -29,11 +32,25 @@ class Step(NamedTuple):
 
 
 class Generator(keras.layers.Layer, abc.ABC):
-    """G_θ. Wherever a method takes `dropout_keys`, None turns dropout off."""
+    """G_θ, with one embedding for both sides. An architecture adds `encode` and `step`.
 
-    @abc.abstractmethod
-    def embed(self, ids: tf.Tensor, dropout_keys: tf.Tensor | None = None) -> tf.Tensor:
-        """Vectors [..., size] for extended `ids` [...]; `dropout_keys` is [...]."""
+    Wherever a method takes `dropout_keys`, None turns dropout off.
+    """
+
+    attends: ClassVar[bool] = False
+    copies: ClassVar[bool] = False
+
+    def __init__(self, config: GeneratorConfig, vocabulary_size: int, seed: int):
+        super().__init__(name="generator")
+        self.vocabulary_size = vocabulary_size
+        self.dropout_rate = config.dropout
+        # Keras's default is so small that the first hundreds of steps only scale it up.
+        initializer = keras.initializers.RandomNormal(0, 0.3, layer_seed(seed, "embedding"))
+        self.embedding = keras.layers.Embedding(
+            vocabulary_size, config.embedding_size, initializer, name="embedding"
+        )
+        self.embedding.build()
+        self.to_vocabulary = dense("to_vocabulary", config.hidden_size, vocabulary_size, seed)
 
     @abc.abstractmethod
     def encode(self, source: Sequences, dropout_keys: tf.Tensor | None = None) -> Encoded:
@@ -56,6 +73,45 @@ class Generator(keras.layers.Layer, abc.ABC):
             state: after the words before that one.
         """
 
-    @abc.abstractmethod
+    def encode_pair(
+        self, source: Sequences, target: Sequences, dropout_keys: tf.Tensor | None = None
+    ) -> tuple[Encoded, tf.Tensor | None]:
+        """`encode` for a known target, and what seeing the target cost, [batch] nats, if it did."""
+        return self.encode(source, dropout_keys), None
+
+    def encode_at_random(self, source: Sequences, keys: tf.Tensor) -> Encoded:
+        """`encode`, with any latent variable drawn from its prior by `keys` [batch]."""
+        return self.encode(source)
+
+    def embed(self, ids: tf.Tensor, dropout_keys: tf.Tensor | None = None) -> tf.Tensor:
+        """Vectors [..., size] for extended `ids` [...]; `dropout_keys` is [...]."""
+        vectors = self.embedding(tf.where(ids < self.vocabulary_size, ids, UNKNOWN))
+        return random.dropout(vectors, self.dropout_rate, dropout_keys, "embedding")
+
     def project(self, features: tf.Tensor, dropout_keys: tf.Tensor | None = None) -> tf.Tensor:
         """Logits [rows, vocabulary], with PAD and START masked; `dropout_keys` is [rows]."""
+        features = random.dropout(features, self.dropout_rate, dropout_keys, "features")
+        # Masking the bias rather than the logits saves a pass over the largest tensor.
+        mask = tf.reduce_sum(tf.one_hot([PAD, START], self.vocabulary_size, LOG_ZERO, 0.0), 0)
+        logits = tf.matmul(self._read_out(features), self.to_vocabulary.kernel)
+        return tf.nn.bias_add(logits, self.to_vocabulary.bias + mask)
+
+    def _read_out(self, features: tf.Tensor) -> tf.Tensor:
+        """[rows, hidden size] from a step's features."""
+        return features
+
+    def _embed_sentences(self, sentences: Sequences, dropout_keys: tf.Tensor | None) -> tf.Tensor:
+        """[batch, width, size]; `dropout_keys` is [batch]."""
+        if dropout_keys is not None:
+            dropout_keys = random.split(dropout_keys, tf.shape(sentences.ids)[1])
+        return self.embed(sentences.ids, dropout_keys)
+
+
+def never_copy(features: tf.Tensor) -> tf.Tensor:
+    """A switch [rows] that always generates."""
+    return tf.fill(tf.shape(features)[:1], -LOG_ZERO)
+
+
+def step_without_attention(features: tf.Tensor, encoded: Encoded) -> Step:
+    shape = tf.stack([tf.shape(features)[0], tf.shape(encoded.source.ids)[1]])
+    return Step(features, never_copy(features), tf.zeros(shape))

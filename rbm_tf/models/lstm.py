@@ -38,12 +38,16 @@ class Lstm(keras.layers.Layer):
         # The forget gate starts open, so that gradients reach the first words.
         self.bias.assign(np.repeat([0.0, 1.0, 0.0, 0.0], self.size))
 
-    def step(self, inputs: tf.Tensor, state: State) -> State:
-        """Reads `inputs` [rows, input size]."""
-        return self._advance(self._from_inputs(inputs), state)
+    def step(self, inputs: tf.Tensor, state: State, more_gates: tf.Tensor | None = None) -> State:
+        """Reads `inputs` [rows, input size]. `more_gates` [rows, 4 × size] is the share of an
+        input that is the same at every step, and so was multiplied once."""
+        gates = self._from_inputs(inputs)
+        return self._advance(gates if more_gates is None else gates + more_gates, state)
 
-    def unroll(self, inputs: tf.Tensor, lengths: tf.Tensor) -> tuple[tf.Tensor, State]:
-        """Reads `inputs` [batch, width, input size] from a zero state.
+    def unroll(
+        self, inputs: tf.Tensor, lengths: tf.Tensor, start: State | None = None
+    ) -> tuple[tf.Tensor, State]:
+        """Reads `inputs` [batch, width, input size] from `start`, or from a zero state.
 
         Returns:
             The hidden states [batch, width, size], meaningless on padding, and the state after
@@ -56,7 +60,7 @@ class Lstm(keras.layers.Layer):
         cells, hiddens = tf.scan(
             lambda state, gates: self._advance(gates, state),
             tf.transpose(from_inputs, [1, 0, 2]),
-            (zeros, zeros),
+            start or (zeros, zeros),
         )
         last = tf.stack([lengths - 1, tf.range(batch)], axis=1)
         final = tf.gather_nd(cells, last), tf.gather_nd(hiddens, last)

@@ -4,6 +4,7 @@ TensorFlow's stateless ops take one seed for a whole tensor, so a row's numbers 
 its batch-mates and padding, and they change under XLA. Integer hashing does neither.
 """
 
+import math
 import zlib
 
 import tensorflow as tf
@@ -33,6 +34,12 @@ def uniform(keys: tf.Tensor) -> tf.Tensor:
     """One float in [0, 1) for each key."""
     top_bits = tf.bitwise.right_shift(keys, _uint64(40))
     return tf.cast(tf.cast(top_bits, tf.int32), tf.float32) * 2.0**-24
+
+
+def normal(keys: tf.Tensor) -> tf.Tensor:
+    """One standard normal float for each key (Box and Muller)."""
+    radius = tf.sqrt(-2 * tf.math.log1p(-uniform(fold(keys, 0))))
+    return radius * tf.cos(2 * math.pi * uniform(fold(keys, 1)))
 
 
 def dropout(values: tf.Tensor, rate: float, keys: tf.Tensor | None, name: str) -> tf.Tensor:

@@ -1,1 +1,1 @@
-"""Rewards, rank rescaling and losses."""
+"""Rewards, rank rescaling, the curriculum, schedules and losses."""

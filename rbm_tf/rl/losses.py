@@ -25,3 +25,11 @@ def matching_loss(logits: tf.Tensor, labels: tf.Tensor, positive_share: float = 
     """
     weights = 0.5 * (labels / positive_share + (1 - labels) / (1 - positive_share))
     return tf.reduce_mean(weights * tf.nn.sigmoid_cross_entropy_with_logits(labels, logits))
+
+
+def margin_loss(
+    of_reference: tf.Tensor, of_sample: tf.Tensor, slack: tf.Tensor, weights: tf.Tensor
+) -> tf.Tensor:
+    """Equation 10, w·max(0, 1 − ζ + M(X, Ŷ) − M(X, Y)), averaged over the batch. With every w at 1
+    it is Equation 5. Each argument is [batch]."""
+    return tf.reduce_mean(weights * tf.nn.relu(1 - slack + of_sample - of_reference))

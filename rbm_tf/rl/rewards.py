@@ -12,6 +12,7 @@ import tensorflow as tf
 from rbm_tf.errors import RbmError, function_name
 from rbm_tf.models.decomposable_attention import DecomposableAttention
 from rbm_tf.ops.compilation import compiled, needs_static_shapes
+from rbm_tf.rl.rouge import rouge_2
 from rbm_tf.search.loops import gather_rows, while_loop
 from rbm_tf.search.rollouts import Scorer
 from rbm_tf.text.hashed_vocabulary import HashedVocabulary
@@ -53,12 +54,36 @@ class EvaluatorReward(Reward):
         read_sources = compiled(self._evaluator.read)(source)
 
         def score(sentences: tf.Tensor, candidates: Sequences) -> tf.Tensor:
-            ids_by_position = tf.gather(source.ids, sentences)
-            ids = gather_extended(self._ids_by_word, ids_by_position, candidates.ids)
-            targets = self._evaluator.read(Sequences(ids, candidates.word_counts))
+            as_read = self.in_evaluator_ids(tf.gather(source.ids, sentences), candidates)
+            targets = self._evaluator.read(as_read)
             return tf.sigmoid(self._evaluator.match(gather_rows(read_sources, sentences), targets))
 
         return compiled(score) if needs_static_shapes() else _in_chunks(score)
+
+    def in_evaluator_ids(self, source_ids: tf.Tensor, candidates: Sequences) -> Sequences:
+        """`source_ids` [candidates, width] holds each one's source, in the evaluator's ids."""
+        ids = gather_extended(self._ids_by_word, source_ids, candidates.ids)
+        return Sequences(ids, candidates.word_counts)
+
+
+class RougeReward(Reward):
+    """R = ROUGE-2(Ŷ, Y), the reward of RL-ROUGE."""
+
+    def __init__(self, vocabulary: Vocabulary):
+        self._vocabulary = vocabulary
+
+    def prepare(self, source: Tokens, reference: Tokens) -> Scorer:
+        wanted = self._vocabulary.encode_for_matching(reference, source)
+        return lambda sentences, candidates: rouge_2(
+            candidates.without_end, gather_rows(wanted, sentences)
+        )
+
+
+class ConstantReward(Reward):
+    """R = 0.5: a control, which leaves only what reinforcement does besides following a reward."""
+
+    def prepare(self, source: Tokens, reference: Tokens) -> Scorer:
+        return lambda sentences, _: tf.fill(tf.shape(sentences), 0.5)
 
 
 def _in_chunks(score: Scorer) -> Scorer:

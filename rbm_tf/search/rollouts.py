@@ -1,5 +1,6 @@
 """Monte-Carlo rollouts: the reward shaping of section 3.3."""
 
+import functools
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -37,9 +38,7 @@ def roll_out(
     With no rollouts every Q_t is the reward of Ŷ, which is REINFORCE without shaping.
     `keys` is [batch].
     """
-    samples = compiled(lambda *inputs: _sample(generator, *inputs, rollouts, max_length))(
-        source, keys
-    )
+    samples = compiled(functools.partial(_sample, generator, rollouts, max_length))(source, keys)
     scores = tf.gather(score(samples.sentences, samples.outputs), samples.choices)
     actions, rewards = gather_rows(samples.outputs, samples.choices[:, 0]), scores[:, 0]
     values = tf.tile(rewards[:, None], [1, max_length])
@@ -52,8 +51,16 @@ def roll_out(
     return Episodes(actions, rewards, tf.where(actions.mask, values[:, :width], 0.0))
 
 
+def sample_once(
+    generator: Generator, source: Sequences, keys: tf.Tensor, max_length: int
+) -> Sequences:
+    """One sentence Ŷ for each source; `keys` is [batch]."""
+    samples = compiled(functools.partial(_sample, generator, 0, max_length))(source, keys)
+    return gather_rows(samples.outputs, samples.choices[:, 0])
+
+
 def _sample(
-    generator: Generator, source: Sequences, keys: tf.Tensor, rollouts: int, max_length: int
+    generator: Generator, rollouts: int, max_length: int, source: Sequences, keys: tf.Tensor
 ) -> Samples:
     """Ŷ, by walker 0, and `rollouts` completions of each of its prefixes, all in one batch.
 

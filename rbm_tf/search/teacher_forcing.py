@@ -43,9 +43,11 @@ def teacher_force(
     losses = tf.nn.sparse_softmax_cross_entropy_with_logits(
         tf.where(is_known, ids, UNKNOWN), logits
     )
-    in_source = tf.gather(encoded.source.ids, words.rows) == ids[:, None]
-    copied = masked_logsumexp(packed.log_attention, in_source)
-    log_probs = mix(packed.switch, tf.where(is_known, -losses, LOG_ZERO), copied)
+    log_probs = -losses  # A generator that cannot copy learns UNK for a word that it lacks.
+    if generator.copies:
+        in_source = tf.gather(encoded.source.ids, words.rows) == ids[:, None]
+        copied = masked_logsumexp(packed.log_attention, in_source)
+        log_probs = mix(packed.switch, tf.where(is_known, log_probs, LOG_ZERO), copied)
     return Forced(
         tf.squeeze(words.unpack(log_probs[:, None]), 2),
         tf.transpose(steps.switch),

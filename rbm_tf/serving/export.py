@@ -33,9 +33,10 @@ def _archive(module: ServingModule, n: int) -> keras.export.ExportArchive:
     """A plain `tf.Module` that holds Keras layers fails in the loader that TF Serving uses."""
     archive = keras.export.ExportArchive()
     generator, evaluator = module.model.require_generator(), module.model.evaluator
-    for part in filter(None, (generator, evaluator)):
-        archive.track(part.network)
-        archive.track(part.vocabulary.table)
+    for part in (generator, evaluator):
+        if part:
+            archive.track(part.network)
+            archive.track(part.vocabulary.table)
 
     def paraphrase(text: tf.Tensor) -> dict[str, tf.Tensor]:
         return module.search(text, n, module.beam_width(n, None))._asdict()

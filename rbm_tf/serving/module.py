@@ -2,7 +2,6 @@
 
 import tensorflow as tf
 
-from rbm_tf.models.generator import Encoded
 from rbm_tf.ops import random
 from rbm_tf.ops.backend import Backend
 from rbm_tf.ops.compilation import graph_function
@@ -45,10 +44,10 @@ class ServingModule:
         """The `n` best of a beam search for each of `texts` [batch]."""
         config = self.model.config
         vocabulary, generator = self.model.require_generator()
-        source, encoded = self._encode(texts)
+        source = self._tokenize(texts, config.generator.max_source_length)
         candidates = beam_search(
             generator,
-            encoded,
+            generator.encode(vocabulary.encode_source(source)),
             beam_size,
             config.generator.max_target_length,
             config.decode.length_penalty,
@@ -67,12 +66,10 @@ class ServingModule:
         """The first `n` distinct samples for each of `texts` [batch], in order of score."""
         config = self.model.config
         vocabulary, generator = self.model.require_generator()
-        source, encoded = self._encode(texts)
-        uniforms = draw_uniforms(
-            random.text_keys(seed, texts),
-            n * DRAWS_PER_PARAPHRASE,
-            config.generator.max_target_length,
-        )
+        source = self._tokenize(texts, config.generator.max_source_length)
+        keys = random.text_keys(seed, texts)
+        encoded = generator.encode_at_random(vocabulary.encode_source(source), keys)
+        uniforms = draw_uniforms(keys, n * DRAWS_PER_PARAPHRASE, config.generator.max_target_length)
         draw = tempered_draw(temperature, top_k, config.decode.ban_unknown)
         outputs, sentences, choices = sample(generator, encoded, uniforms, draw)
         forced = teacher_force(generator, loops.gather_rows(encoded, sentences), outputs)
@@ -86,12 +83,10 @@ class ServingModule:
         """The evaluator's probability [batch] for each pair, and whether a side was cut."""
         evaluator = self.model.require_evaluator()
         max_length = self.model.config.evaluator.max_length
-        source, target = tokenize(sources, max_length), tokenize(targets, max_length)
+        source, target = self._tokenize(sources, max_length), self._tokenize(targets, max_length)
         scores = tf.sigmoid(evaluator.network.logits(*evaluator.encode_pairs(source, target)))
         is_blank = (source.lengths == 0) | (target.lengths == 0)
         return tf.where(is_blank, 0.0, scores), source.truncated | target.truncated
 
-    def _encode(self, texts: tf.Tensor) -> tuple[Tokens, Encoded]:
-        vocabulary, generator = self.model.require_generator()
-        source = tokenize(texts, self.model.config.generator.max_source_length)
-        return source, generator.encode(vocabulary.encode_source(source))
+    def _tokenize(self, texts: tf.Tensor, max_length: int) -> Tokens:
+        return tokenize(texts, max_length, unit=self.model.config.tokens)

@@ -1,6 +1,7 @@
 """A model in memory, and its way from and to a model directory."""
 
 import dataclasses
+from collections.abc import Collection
 from typing import NamedTuple
 
 import keras
@@ -10,13 +11,22 @@ from rbm_tf.errors import RbmError
 from rbm_tf.models.building import named_weights
 from rbm_tf.models.decomposable_attention import DecomposableAttention
 from rbm_tf.models.generator import Generator
-from rbm_tf.models.pointer_generator import PointerGenerator
+from rbm_tf.models.pointer_generator import Attentive, PointerGenerator
+from rbm_tf.models.residual_lstm import ResidualLstm
+from rbm_tf.models.vae import Vae
 from rbm_tf.storage.arrays import assign, load_arrays, save_arrays
-from rbm_tf.storage.manifest import Part
+from rbm_tf.storage.manifest import PARTS, Part
 from rbm_tf.storage.model_directory import ModelDirectory
 from rbm_tf.text.hashed_vocabulary import HashedVocabulary
 from rbm_tf.text.tokenizer import Tokens
 from rbm_tf.text.vocabulary import Sequences, Vocabulary
+
+ARCHITECTURES: dict[str, type[Generator]] = {
+    "pointer": PointerGenerator,
+    "attentive": Attentive,
+    "residual_lstm": ResidualLstm,
+    "vae": Vae,
+}
 
 
 class GeneratorPart(NamedTuple):
@@ -62,8 +72,8 @@ class Model:
 
 
 def new_generator(config: Config, vocabulary: Vocabulary) -> GeneratorPart:
-    network = PointerGenerator(config.generator, len(vocabulary), config.seed)
-    return GeneratorPart(vocabulary, network)
+    architecture = ARCHITECTURES[config.generator.architecture]
+    return GeneratorPart(vocabulary, architecture(config.generator, len(vocabulary), config.seed))
 
 
 def new_evaluator(config: Config, words: list[str], vector_size: int) -> EvaluatorPart:
@@ -73,7 +83,10 @@ def new_evaluator(config: Config, words: list[str], vector_size: int) -> Evaluat
 
 
 def load_model(
-    directory: ModelDirectory, stage: str | None = None, config: Config | None = None
+    directory: ModelDirectory,
+    stage: str | None = None,
+    config: Config | None = None,
+    parts: Collection[Part] = PARTS,
 ) -> Model:
     """The directory's current weights; with `stage`, the generator as that stage left it.
 
@@ -81,10 +94,11 @@ def load_model(
     """
     manifest = directory.read_manifest(stage)
     model = Model(config or directory.read_config())
-    if manifest.generator:
-        model.generator = new_generator(model.config, Vocabulary(directory.read_spellings()))
+    if manifest.generator and "generator" in parts:
+        vocabulary = Vocabulary(directory.read_spellings(), model.config.tokens)
+        model.generator = new_generator(model.config, vocabulary)
         load_weights(directory, model, "generator", manifest.generator)
-    if manifest.evaluator:
+    if manifest.evaluator and "evaluator" in parts:
         path = directory.weights("evaluator", manifest.evaluator)
         arrays = load_arrays(path)
         # Vectors from a file have that file's size, whatever the config says.

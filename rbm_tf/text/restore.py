@@ -3,7 +3,7 @@
 import tensorflow as tf
 
 from rbm_tf.text.tokenizer import UNSPACED_SCRIPTS, Tokens
-from rbm_tf.text.vocabulary import SENTENCE_ENDS, UNKNOWN, Sequences, Vocabulary
+from rbm_tf.text.vocabulary import SENTENCE_ENDS, UNKNOWN, Sequences, Vocabulary, gather_extended
 
 _WORD = r"[\pL\pN_].*|[{\[].+"
 _UNSPACED = f"[{UNSPACED_SCRIPTS}，。？！、].*"
@@ -22,6 +22,9 @@ def restore_text(
     takes its spelling from the source if it is there, and from the vocabulary if not.
     """
     source = tf.nest.map_structure(lambda field: tf.gather(field, sentences), source)
+    if vocabulary.unit == "characters":
+        characters = gather_extended(vocabulary.written, source.words, outputs.ids)
+        return tf.strings.reduce_join(characters, axis=1)
     words = vocabulary.decode(outputs.ids, source.words)
     origin, in_source, follows_source = _align(words, source.words)
 

@@ -1,5 +1,6 @@
 """Splits text into lower-case words and punctuation, remembering how each was typed.
 
+For tasks other than paraphrasing it can split into characters instead, which keep their case.
 Trained models depend on these rules: a change to them needs a new model format.
 """
 
@@ -9,7 +10,12 @@ from typing import NamedTuple
 import tensorflow as tf
 import tensorflow_text as tf_text
 
-DESCRIPTION = "lower-cased words and punctuation marks, split by rbm_tf's tokenizer"
+from rbm_tf.config import TokenUnit
+
+DESCRIPTIONS = {
+    "words": "lower-cased words and punctuation marks, split by rbm_tf's tokenizer",
+    "characters": "characters with their case, and without white space",
+}
 
 # RE2 syntax. Chinese and Japanese put no spaces between words, so each character is a token.
 UNSPACED_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}"
@@ -44,10 +50,19 @@ class Tokens(NamedTuple):
     truncated: tf.Tensor  # [batch] whether tokens were cut from the end
 
 
-def tokenize(texts: tf.Tensor, max_length: int, min_width: int = 1) -> Tokens:
+TOKENS_SPEC = Tokens(
+    tf.TensorSpec([None], tf.string),
+    *(tf.TensorSpec([None, None], dtype) for dtype in (tf.string, tf.string, tf.bool)),
+    *(tf.TensorSpec([None], dtype) for dtype in (tf.int32, tf.bool)),
+)
+
+
+def tokenize(
+    texts: tf.Tensor, max_length: int, min_width: int = 1, unit: TokenUnit = "words"
+) -> Tokens:
     """Tokenises `texts` [batch], keeping the first `max_length` tokens of each."""
     texts = _valid_utf8(texts)
-    typed, starts, ends = _split(texts)
+    typed, starts, ends = _split(texts, unit)
     full_lengths = tf.cast(typed.row_lengths(), tf.int32)
     lengths, truncated = tf.minimum(full_lengths, max_length), full_lengths > max_length
     shape = tf.stack([tf.size(texts), tf.maximum(tf.reduce_max(lengths), min_width)])
@@ -56,24 +71,26 @@ def tokenize(texts: tf.Tensor, max_length: int, min_width: int = 1) -> Tokens:
         return tf.ensure_shape(ragged.to_tensor(shape=shape), [None, None])
 
     spaced = tf.pad(pad(starts)[:, 1:] > pad(ends)[:, :-1], [[0, 0], [1, 0]])
-    return Tokens(texts, pad(_normalize(typed)), pad(typed), spaced, lengths, truncated)
+    return Tokens(texts, pad(_normalize(typed, unit)), pad(typed), spaced, lengths, truncated)
 
 
-def split_words(texts: Sequence[str]) -> Iterator[tuple[list[str], list[str]]]:
+def split_words(
+    texts: Sequence[str], unit: TokenUnit = "words"
+) -> Iterator[tuple[list[str], list[str]]]:
     """Yields each text's tokens, uncut, in lower case and as typed."""
     for start in range(0, len(texts), _CHUNK_SIZE):
-        typed, _, _ = _split(_valid_utf8(to_tensor(texts[start : start + _CHUNK_SIZE])))
+        typed, _, _ = _split(_valid_utf8(to_tensor(texts[start : start + _CHUNK_SIZE])), unit)
         words_by_text, typed_by_text = (
             to_strings(tf.strings.reduce_join(tokens, axis=1, separator="\n"))
-            for tokens in (_normalize(typed), typed)
+            for tokens in (_normalize(typed, unit), typed)
         )
         for words, as_typed in zip(words_by_text, typed_by_text, strict=True):
             yield words.splitlines(), as_typed.splitlines()
 
 
-def join_words(texts: Sequence[str]) -> list[str]:
-    """Each text as its lower-case tokens with one space between: the form that metrics take."""
-    return [" ".join(words) for words, _ in split_words(texts)]
+def join_words(texts: Sequence[str], unit: TokenUnit = "words") -> list[str]:
+    """Each text as its tokens with one space between: the form that metrics take."""
+    return [" ".join(filter(str.strip, words)) for words, _ in split_words(texts, unit)]
 
 
 def to_tensor(texts: Sequence[str]) -> tf.Tensor:
@@ -92,12 +109,20 @@ def _valid_utf8(texts: tf.Tensor) -> tf.Tensor:
     return tf.strings.regex_replace(texts, r"\x00", " ")
 
 
-def _split(texts: tf.Tensor) -> tuple[tf.RaggedTensor, tf.RaggedTensor, tf.RaggedTensor]:
+def _split(
+    texts: tf.Tensor, unit: TokenUnit
+) -> tuple[tf.RaggedTensor, tf.RaggedTensor, tf.RaggedTensor]:
+    """The tokens, and the offsets at which each starts and ends."""
+    if unit == "characters":
+        spaced = tf.strings.strip(tf.strings.regex_replace(texts, f"[{_SPACES}]+", " "))
+        return tf_text.regex_split_with_offsets(tf_text.normalize_utf8(spaced, "NFC"), ".", ".")
     # Everything is a delimiter, and those that are not white space are kept.
     return tf_text.regex_split_with_offsets(texts, f"[{_SPACES}]+|{_TOKEN}", f"[^{_SPACES}].*")
 
 
-def _normalize(typed: tf.RaggedTensor) -> tf.RaggedTensor:
+def _normalize(typed: tf.RaggedTensor, unit: TokenUnit) -> tf.RaggedTensor:
+    if unit == "characters":
+        return typed
     words = tf.strings.lower(tf_text.normalize_utf8(typed.values, "NFC"), encoding="utf-8")
     # Metrics join words with spaces, so a slot's own must go.
     words = tf.strings.regex_replace(tf.strings.regex_replace(words, "’", "'"), " ", "_")

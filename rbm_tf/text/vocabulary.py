@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
+from rbm_tf.config import TokenUnit
 from rbm_tf.text.tokenizer import Tokens, split_words
 
 PAD, UNKNOWN, START, END = range(4)
@@ -30,12 +31,16 @@ class Sequences(NamedTuple):
         """[rows] the lengths without END."""
         return self.lengths - tf.reduce_sum(tf.cast(self.ids == END, tf.int32), axis=1)
 
+    @property
+    def without_end(self) -> "Sequences":
+        return Sequences(self.ids, self.word_counts)
 
-def count_words(sentences: Sequence[str], limit: int) -> dict[str, str]:
+
+def count_words(sentences: Sequence[str], limit: int, unit: TokenUnit = "words") -> dict[str, str]:
     """The `limit` commonest words, each with its commonest spelling in mid-sentence."""
     counts: collections.Counter[str] = collections.Counter()
     spelled: collections.Counter[tuple[str, str]] = collections.Counter()
-    for words, typed in split_words(sentences):
+    for words, typed in split_words(sentences, unit):
         counts.update(words)
         spelled.update(
             (word, spelling)
@@ -60,18 +65,20 @@ class Vocabulary:
     position at which it first stands in its own sentence.
     """
 
-    def __init__(self, spellings: Mapping[str, str]):
+    def __init__(self, spellings: Mapping[str, str], unit: TokenUnit = "words"):
         """`spellings` maps each ordinary word to the way it is written in mid-sentence."""
-        self.spellings = dict(spellings)
+        self.spellings, self.unit = dict(spellings), unit
         entries = {**_SPECIAL_SPELLINGS, **spellings}
         self.words = tf.constant(list(entries))
         self.written = tf.constant(list(entries.values()))
         self.table = index_table(list(entries), UNKNOWN)
 
     @classmethod
-    def from_sentences(cls, sentences: Sequence[str], size: int) -> "Vocabulary":
+    def from_sentences(
+        cls, sentences: Sequence[str], size: int, unit: TokenUnit = "words"
+    ) -> "Vocabulary":
         """The commonest words; `size` counts the four special ids."""
-        return cls(count_words(sentences, size - len(_SPECIAL_SPELLINGS)))
+        return cls(count_words(sentences, size - len(_SPECIAL_SPELLINGS), unit), unit)
 
     def __len__(self) -> int:
         return len(_SPECIAL_SPELLINGS) + len(self.spellings)
@@ -86,6 +93,11 @@ class Vocabulary:
         is_end = tf.range(tf.shape(ids)[1]) == target.lengths[:, None]
         ids = tf.where(is_end, END, ids)[:, :max_length]
         return _padded(ids, tf.minimum(target.lengths + 1, max_length))
+
+    def encode_for_matching(self, target: Tokens, source: Tokens) -> Sequences:
+        """The target's ids without END. A word that cannot be written is -1, so UNK misses it."""
+        ids = self._extended_ids(target.words, source)
+        return Sequences(tf.where(ids == UNKNOWN, -1, ids), target.lengths)
 
     def decode(self, ids: tf.Tensor, source_words: tf.Tensor) -> tf.Tensor:
         """The lower-case words of `ids` [rows, width], given each row's source words."""

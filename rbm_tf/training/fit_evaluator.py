@@ -12,7 +12,8 @@ from rbm_tf.rl.losses import matching_loss
 from rbm_tf.storage.model import Model
 from rbm_tf.text.vocabulary import Sequences
 from rbm_tf.training.examples import labelled
-from rbm_tf.training.stage import Metrics, Stage
+from rbm_tf.training.learner import Metrics
+from rbm_tf.training.stage import Stage
 from rbm_tf.training.summaries import Summaries
 
 _SAMPLE_ROWS = 12
@@ -21,7 +22,7 @@ _SAMPLE_ROWS = 12
 class FitEvaluator(Stage):
     name = "fit_evaluator"
     part = "evaluator"
-    objective = "auc"
+    select_by = "auc"
 
     def __init__(self, model: Model, splits: Splits):
         settings, max_length = model.config.fit_evaluator, model.config.evaluator.max_length
@@ -33,7 +34,7 @@ class FitEvaluator(Stage):
         self._positive_share = share if settings.balance_classes else 0.5
         self._judge = self.graph(self._judgements)
 
-    def update(self, batch: Batch, keys: tf.Tensor) -> Metrics:
+    def update(self, batch: Batch, keys: tf.Tensor, step: tf.Tensor) -> Metrics:
         pairs = self._evaluator.encode_pairs(batch.source, batch.target)
         return compiled(self._learn)(*pairs, batch.labels, keys)
 

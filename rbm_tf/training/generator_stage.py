@@ -15,7 +15,8 @@ from rbm_tf.storage.model import Model
 from rbm_tf.text.tokenizer import Tokens, join_words, to_strings
 from rbm_tf.text.vocabulary import Sequences
 from rbm_tf.training.heatmaps import attention_map
-from rbm_tf.training.stage import Metrics, Stage
+from rbm_tf.training.learner import Metrics
+from rbm_tf.training.stage import Stage
 from rbm_tf.training.summaries import Summaries
 
 SAMPLE_ROWS = 8
@@ -47,17 +48,21 @@ class GeneratorStage(Stage):
         totals = self.over_validation(lambda batch: self._read_references(batch)[0])
         loss = -float(totals["log_prob"].sum() / totals["length"].sum())
         sources = [pair.source for pair in self.validation.pairs]
-        references = join_words([pair.target for pair in self.validation.pairs])
+        targets = [pair.target for pair in self.validation.pairs]
         self._decoded = best_texts(self._paraphraser, sources)
-        scores = generation_scores(
-            join_words(sources), join_words(self._decoded), [[text] for text in references]
+        inputs, outputs, references = (
+            join_words(texts, self.model.config.tokens)
+            for texts in (sources, self._decoded, targets)
         )
+        scores = generation_scores(inputs, outputs, [[text] for text in references])
         return {"loss": loss, "perplexity": math.exp(min(loss, 50)), **scores}
 
     def illustrate(self, summaries: Summaries, step: int) -> None:
         shown = zip(self.validation.pairs[:SAMPLE_ROWS], self._decoded, strict=False)
         rows = [(pair.source, output, pair.target) for pair, output in shown]
         summaries.table("paraphrases", ("Source", "Paraphrase", "Reference"), rows, step)
+        if not self.generator.attends:
+            return
 
         batch = self.first_validation_pairs(_ATTENTION_MAPS)
         _, target, forced = self._read_references(batch)
@@ -79,9 +84,12 @@ class GeneratorStage(Stage):
 
     def reference_details(self, batch: Batch) -> tuple[Metrics, Sequences, Forced]:
         source, target = self.encode_pairs(batch)
-        forced = teacher_force(self.generator, self.generator.encode(source), target)
-        totals = {"log_prob": tf.reduce_sum(forced.log_probs, axis=1), "length": target.lengths}
-        return totals, target, forced
+        encoded, divergence = self.generator.encode_pair(source, target)
+        forced = teacher_force(self.generator, encoded, target)
+        log_prob = tf.reduce_sum(forced.log_probs, axis=1)
+        if divergence is not None:
+            log_prob -= divergence
+        return {"log_prob": log_prob, "length": target.lengths}, target, forced
 
 
 def mean_over_words(values: tf.Tensor, sequences: Sequences) -> tf.Tensor:

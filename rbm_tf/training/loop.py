@@ -9,20 +9,26 @@ import time
 
 from tqdm import tqdm
 
-from rbm_tf.data.batches import Batch
 from rbm_tf.errors import RbmError
 from rbm_tf.presets import to_yaml
 from rbm_tf.storage.checkpoints import Checkpoints
 from rbm_tf.storage.manifest import Outcome, Progress, Validation
 from rbm_tf.storage.model import load_weights, save_part
 from rbm_tf.storage.model_directory import ModelDirectory
-from rbm_tf.training.optimizer import learning_rate
 from rbm_tf.training.signals import deferred_stop
 from rbm_tf.training.stage import Stage
 from rbm_tf.training.summaries import Summaries
 
 _STEPS_PER_SUMMARY = 10
-_HEADLINE_SCORES = ("reward", "loss", "bleu2", "self_bleu4", "balanced_accuracy", "auc")
+_HEADLINE_SCORES = (
+    "reward",
+    "reference_wins",
+    "loss",
+    "bleu2",
+    "self_bleu4",
+    "balanced_accuracy",
+    "auc",
+)
 
 logger = logging.getLogger(__name__)
 
@@ -42,9 +48,7 @@ class _Loop:
         self._settings = stage.settings
         self._directory = directory
         self._summaries = summaries
-        self._checkpoints = Checkpoints(
-            directory.checkpoints(stage.name), stage.optimizer.variables
-        )
+        self._checkpoints = Checkpoints(directory.checkpoints(stage.name), stage.variables)
         self._progress = self._checkpoints.restore() or Progress(inputs=inputs)
         self._started = time.monotonic() - self._progress.seconds
         self._recent: dict[str, list[float]] = collections.defaultdict(list)
@@ -52,11 +56,12 @@ class _Loop:
     def run(self, signals: list[int]) -> None:
         stage, progress = self._stage, self._progress
         self._begin()
-        batches = stage.train.for_training(stage.model.config.seed, progress.step)
+        steps = stage.steps(progress.step)
         with self._progress_bar() as bar:
             while progress.outcome is None and not signals:
-                metrics = self._step(next(batches))
-                shown = stage.objective if stage.objective in metrics else "loss"
+                metrics = next(steps)
+                self._record(metrics)
+                shown = next(key for key in ("reward", "loss", "evaluator_loss") if key in metrics)
                 bar.set_postfix_str(f"{shown} {metrics[shown]:.3f}{self._budget()}", refresh=False)
                 bar.update()
                 progress.outcome = self._validate_if_due()
@@ -95,38 +100,31 @@ class _Loop:
         self._validate()
         self._save_checkpoint()
 
-    def _step(self, batch: Batch) -> dict[str, float]:
+    def _record(self, metrics: dict[str, float]) -> None:
         stage, progress = self._stage, self._progress
-        started = time.monotonic()
-        rate = learning_rate(self._settings, progress.step, stage.total_steps)
-        stage.optimizer.set_learning_rate(rate)
-        metrics = {name: float(x) for name, x in stage.train_step(batch, progress.step).items()}
         progress.step += 1
-        if not math.isfinite(metrics["loss"] + metrics["gradient_norm"]):
+        if not all(map(math.isfinite, metrics.values())):
             raise RbmError(
                 f"{stage.name}: the loss or its gradient is not finite at step {progress.step};"
                 f" the best weights so far are kept. Lower {stage.name}.learning_rate, and go on"
                 " from them with --init_from"
             )
-        metrics["learning_rate"] = rate
-        metrics["examples_per_second"] = stage.train.batch_size / (time.monotonic() - started)
         for name, value in metrics.items():
             self._recent[name].append(value)
-        if progress.step % _STEPS_PER_SUMMARY == 0 or progress.step == stage.total_steps:
+        if progress.step % _STEPS_PER_SUMMARY == 0 or progress.step == stage.length:
             means = {name: statistics.fmean(values) for name, values in self._recent.items()}
             self._summaries.scalars(f"{stage.name}_train", means, progress.step)
             self._recent.clear()
-        return metrics
 
     def _validate_if_due(self) -> Outcome | None:
         """Returns the stage's outcome if it has ended."""
         progress = self._progress
         outcome: Outcome | None = None
-        if progress.step >= self._stage.total_steps:
+        if progress.step >= self._stage.length:
             outcome = "completed"
         elif self._seconds_left() <= 0:
             outcome = "out of time"
-        if outcome or progress.step % self._settings.validate_every == 0:
+        if outcome or self._stage.validates_after(progress.step):
             self._validate()
         since_best = sum(past.step > progress.best_step for past in progress.validations)
         if not outcome and since_best >= (self._settings.patience or math.inf):
@@ -136,12 +134,14 @@ class _Loop:
     def _validate(self) -> None:
         stage, progress = self._stage, self._progress
         scores = stage.validate()
-        sign = 1 if stage.higher_is_better else -1
-        is_best = all(
-            sign * scores[stage.objective] > sign * past.scores[stage.objective]
+        sign = -1 if stage.select_by == "loss" else 1
+        is_best = stage.select_by == "last" or all(
+            sign * scores[stage.select_by] > sign * past.scores[stage.select_by]
             for past in progress.validations
         )
         progress.validations.append(Validation(step=progress.step, scores=scores))
+        if stage.companion:
+            save_part(self._directory, stage.model, stage.companion, stage.name)
         if is_best:
             progress.best_step = progress.step
             save_part(self._directory, stage.model, stage.part, stage.name)
@@ -160,7 +160,8 @@ class _Loop:
         """Makes this stage's best weights the directory's current ones."""
         manifest = self._directory.read_manifest()
         manifest.stages[self._stage.name] = self._progress
-        setattr(manifest, self._stage.part, self._stage.name)
+        for part in filter(None, (self._stage.part, self._stage.companion)):
+            setattr(manifest, part, self._stage.name)
         self._directory.write_manifest(manifest)
 
     def _seconds_left(self) -> float:
@@ -174,7 +175,7 @@ class _Loop:
     def _progress_bar(self) -> tqdm:
         return tqdm(
             desc=self._stage.name,
-            total=self._stage.total_steps,
+            total=self._stage.length,
             initial=self._progress.step,
             unit="step",
             dynamic_ncols=True,

@@ -3,11 +3,11 @@
 import keras
 import tensorflow as tf
 
-from rbm_tf.config import StageConfig
+from rbm_tf.config import OptimizerConfig
 from rbm_tf.models.building import named_weights
 
 
-def learning_rate(settings: StageConfig, step: int, total_steps: int) -> float:
+def learning_rate(settings: OptimizerConfig, step: int, total_steps: int) -> float:
     """The rate at `step`, counted from 0: a linear rise, then a linear fall to the final rate."""
     warmup = min(settings.warmup_steps, total_steps // 2)
     if step < warmup:
@@ -19,7 +19,7 @@ def learning_rate(settings: StageConfig, step: int, total_steps: int) -> float:
 class Optimizer:
     """Updates one network."""
 
-    def __init__(self, network: keras.layers.Layer, settings: StageConfig):
+    def __init__(self, network: keras.layers.Layer, settings: OptimizerConfig):
         self._network = network
         self._clip_norm = settings.clip_norm
         if settings.optimizer == "adagrad":
@@ -42,8 +42,12 @@ class Optimizer:
     def minimize(self, loss: tf.Tensor, tape: tf.GradientTape) -> dict[str, tf.Tensor]:
         """Takes one step, and returns the loss and the gradient's norm before clipping."""
         weights = self._network.trainable_weights
-        # An embedding's sparse gradient repeats rows, which would make its norm wrong.
-        gradients = [tf.convert_to_tensor(gradient) for gradient in tape.gradient(loss, weights)]
+        # An embedding's sparse gradient repeats rows, which would make its norm wrong. The VAE's
+        # posterior has no gradient in reinforcement.
+        gradients = [
+            tf.zeros(weight.shape) if gradient is None else tf.convert_to_tensor(gradient)
+            for weight, gradient in zip(weights, tape.gradient(loss, weights), strict=True)
+        ]
         norm = tf.linalg.global_norm(gradients)
         if self._clip_norm is not None:
             gradients, _ = tf.clip_by_global_norm(gradients, self._clip_norm, norm)

@@ -1,17 +1,18 @@
 """The model that a run starts from."""
 
 import logging
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
 
-from rbm_tf.config import Config
+from rbm_tf.config import Config, Section
 from rbm_tf.data.pairs import Pair, sentence_key
 from rbm_tf.data.prepared import read_splits
 from rbm_tf.data.splits import Splits
 from rbm_tf.errors import RbmError
 from rbm_tf.storage.arrays import load_arrays
-from rbm_tf.storage.manifest import INITIAL, PARTS
+from rbm_tf.storage.manifest import INITIAL, Part
 from rbm_tf.storage.model_directory import ModelDirectory
 
 # A network's settings that its weights do not depend on.
@@ -23,10 +24,22 @@ logger = logging.getLogger(__name__)
 class Origin(NamedTuple):
     directory: ModelDirectory
     stage: str | None
+    only: str | None = None  # the one network to take
+
+    @property
+    def parts(self) -> dict[Part, str]:
+        """The networks to take, each with the name of its weights."""
+        parts = self.directory.read_manifest(self.stage).parts
+        if self.only is not None and self.only not in parts:
+            raise RbmError(
+                f"{self.directory.path}: has no {self.only} to start from"
+                f" (it has: {', '.join(parts) or 'none'})"
+            )
+        return {part: name for part, name in parts.items() if self.only in (None, part)}
 
     def check_began(self, run: ModelDirectory) -> None:
         """Refuses to resume a `run` that started from any other weights."""
-        for part, name in self.directory.read_manifest(self.stage).parts.items():
+        for part, name in self.parts.items():
             path, theirs = (
                 run.weights(part, INITIAL),
                 load_arrays(self.directory.weights(part, name)),
@@ -52,13 +65,12 @@ class Origin(NamedTuple):
             )
 
 
-def inherit_shapes(config: Config, source: ModelDirectory, resumed: bool) -> Config:
-    """`config` with the architecture of the networks that it takes from `source`, or that a
-    `resumed` run took from elsewhere."""
-    theirs, sections = source.read_config(), {}
-    for part in PARTS if resumed else source.read_manifest().parts:
-        if resumed and not source.weights(part, INITIAL).exists():
-            continue
+def inherit_shapes(config: Config, theirs: Config, parts: Collection[Part]) -> Config:
+    """`config` with the tokens and the architecture that `parts` were first trained with."""
+    if parts and config.tokens != theirs.tokens:
+        raise RbmError(f"the first model's tokens are {theirs.tokens}; set tokens={theirs.tokens}")
+    sections: dict[str, Section] = {}
+    for part in parts:
         asked = getattr(config, part)
         free = asked.model_dump(include=_FREE_OF_WEIGHTS)
         sections[part] = getattr(theirs, part).model_copy(update=free)

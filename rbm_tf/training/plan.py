@@ -13,11 +13,14 @@ from rbm_tf.data.pairs import DEFAULT_OPTIONS, ReadOptions
 from rbm_tf.data.splits import Splits
 from rbm_tf.errors import RbmError
 from rbm_tf.presets import ConfigSource, load_config
-from rbm_tf.storage.manifest import INITIAL, Manifest
+from rbm_tf.storage.manifest import INITIAL, PARTS, Manifest
 from rbm_tf.storage.model_directory import ModelDirectory
 from rbm_tf.training import examples, resuming
 from rbm_tf.training.data_sources import Data, PathLike, load_splits
 from rbm_tf.training.origin import Origin, inherit_shapes
+from rbm_tf.training.reward_choice import RewardKind, choose_reward, describe_inputs
+
+_SPLIT_SETTINGS = {"split", "train_size", "validation_size", "test_size"}
 
 logger = logging.getLogger(__name__)
 
@@ -32,6 +35,7 @@ class Plan:
     stages: list[StageName]  # those still to run
     splits: Splits = dataclasses.field(default_factory=lambda: Splits([], [], []))
     sentences: Sequence[str] = ()
+    reward_kind: RewardKind | None = None
     reinforce_inputs: str = ""
 
 
@@ -43,31 +47,31 @@ def make_plan(
     reward: Callable[..., Sequence[float]] | None,
     init_from: PathLike | None,
     init_stage: str | None,
+    init_only: str | None = None,
     options: ReadOptions = DEFAULT_OPTIONS,
 ) -> Plan:
     """Takes the arguments of `rbm_tf.train`."""
     if reward is not None and not callable(reward):
         raise RbmError(f"reward must be a function of (sources, candidates), not {reward!r}")
-    if init_stage and not init_from:
-        raise RbmError("init_stage names a stage of init_from, which was not given")
+    if (init_stage or init_only) and not init_from:
+        raise RbmError("init_stage and init_only pick from init_from, which was not given")
     directory = ModelDirectory(model_dir)
-    origin = Origin(ModelDirectory(init_from), init_stage) if init_from else None
+    origin = Origin(ModelDirectory(init_from), init_stage, init_only) if init_from else None
     resumed = directory.has_begun()
     if resumed:
         manifest = directory.read_manifest()
         config = load_config(config_source or directory.read_config().model_dump(), overrides)
-        config = inherit_shapes(config, directory, resumed)
+        taken = [part for part in PARTS if directory.weights(part, INITIAL).exists()]
+        config = inherit_shapes(config, directory.read_config(), taken)
         resuming.check_settings(config, manifest, directory)
         if origin:
             origin.check_began(directory)
     elif origin:
-        parts = origin.directory.read_manifest(origin.stage).parts
-        manifest = Manifest.model_validate(dict.fromkeys(parts, INITIAL))
+        manifest = Manifest.model_validate(dict.fromkeys(origin.parts, INITIAL))
+        theirs = origin.directory.read_config()
         # Its split sizes were meant for its own data.
-        theirs = origin.directory.read_config().model_dump(exclude={"data", "synthetic_pairs"})
-        config = inherit_shapes(
-            load_config(config_source or theirs, overrides), origin.directory, resumed
-        )
+        kept = theirs.model_dump(exclude={"data": _SPLIT_SETTINGS, "synthetic_pairs": True})
+        config = inherit_shapes(load_config(config_source or kept, overrides), theirs, origin.parts)
     else:
         manifest, config = Manifest(), load_config(config_source or "default", overrides)
 
@@ -79,6 +83,8 @@ def make_plan(
     if stages or data is not None or reward is not None:
         _add_data(plan, data, options)
         _check_stages(plan)
+        if "reinforce" in config.stages:
+            _add_reinforce_inputs(plan)
     return plan
 
 
@@ -94,28 +100,19 @@ def _add_data(plan: Plan, data: Data | None, options: ReadOptions) -> None:
             resuming.check_splits(plan.splits, plan.directory)
         elif plan.origin:
             plan.origin.warn_of_leaks(plan.splits)
-    if "reinforce" in config.stages:
-        if config.reinforce.sentences:
-            plan.sentences = examples.non_parallel_sentences(
-                config.reinforce.sentences, plan.splits
-            )
-        plan.reinforce_inputs = resuming.reinforce_inputs(
-            plan.reward, plan.sentences, plan.manifest
-        )
 
 
 def _check_stages(plan: Plan) -> None:
     """Makes sure that each stage has what it needs, and skips an evaluator that can be spared."""
-    stages, manifest, has_own_reward = plan.stages, plan.manifest, plan.reward is not None
+    stages, manifest = plan.stages, plan.manifest
     for split, pairs in (("training", plan.splits.train), ("validation", plan.splits.validation)):
         if not any(pair.is_paraphrase for pair in pairs):
             raise RbmError(f"the {split} data has no paraphrase pair")
         if "fit_evaluator" in stages and all(pair.is_paraphrase for pair in pairs):
-            if not (has_own_reward or manifest.evaluator):
+            if "reinforce" not in plan.config.stages and not manifest.evaluator:
                 raise RbmError(
-                    f"the evaluator needs pairs labelled 0, and the {split} data has none; add"
-                    " some, give a reward of your own, or train the generator alone with"
-                    " --set='stages=[pretrain]'"
+                    f"fit_evaluator needs pairs labelled 0, and the {split} data has none; add"
+                    " some, or learn the evaluator from paraphrases alone with --config=rbm_irl"
                 )
             logger.info("Skipping fit_evaluator: the %s data has no pair labelled 0", split)
             stages.remove("fit_evaluator")
@@ -123,12 +120,15 @@ def _check_stages(plan: Plan) -> None:
         raise RbmError(
             f"{stages[0]} cannot run now that reinforce has begun; {resuming.START_AGAIN}"
         )
-    if has_own_reward and "reinforce" not in plan.config.stages:
+    if plan.reward is not None and "reinforce" not in plan.config.stages:
         raise RbmError("a reward was given, but the config has no reinforce stage to use it")
-    if "reinforce" in stages:
-        if not (manifest.generator or "pretrain" in stages):
-            raise RbmError("reinforce needs a generator: add the stage pretrain, or --init_from")
-        if not (manifest.evaluator or "fit_evaluator" in stages or has_own_reward):
-            raise RbmError(
-                "reinforce needs a reward: add the stage fit_evaluator, or give one of your own"
-            )
+    if "reinforce" in stages and not (manifest.generator or "pretrain" in stages):
+        raise RbmError("reinforce needs a generator: add the stage pretrain, or --init_from")
+
+
+def _add_reinforce_inputs(plan: Plan) -> None:
+    if path := plan.config.reinforce.sentences:
+        plan.sentences = examples.non_parallel_sentences(path, plan.splits)
+    plan.reward_kind = choose_reward(plan.config, plan.reward, plan.manifest, plan.stages)
+    plan.reinforce_inputs = describe_inputs(plan.reward_kind, plan.reward, plan.sentences)
+    resuming.check_reinforce_inputs(plan.reinforce_inputs, plan.manifest)

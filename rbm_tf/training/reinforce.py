@@ -1,6 +1,7 @@
 """Fine-tunes the generator by policy gradient (Algorithm 1)."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import tensorflow as tf
 
@@ -11,7 +12,7 @@ from rbm_tf.ops import random
 from rbm_tf.ops.compilation import compiled
 from rbm_tf.rl.losses import policy_gradient_loss
 from rbm_tf.rl.rescaling import rescale_rewards, rescale_values
-from rbm_tf.rl.rewards import Reward
+from rbm_tf.rl.rewards import ConstantReward, Reward
 from rbm_tf.search.rollouts import Episodes, roll_out
 from rbm_tf.search.teacher_forcing import teacher_force
 from rbm_tf.storage.model import Model
@@ -20,13 +21,13 @@ from rbm_tf.text.vocabulary import Sequences
 from rbm_tf.training.examples import paraphrases
 from rbm_tf.training.generator_stage import SAMPLE_ROWS, GeneratorStage, mean_over_words
 from rbm_tf.training.heatmaps import value_map
-from rbm_tf.training.stage import Metrics
+from rbm_tf.training.learner import Metrics
 from rbm_tf.training.summaries import Summaries
 
 
 class Reinforce(GeneratorStage):
     name = "reinforce"
-    objective = "reward"
+    reward_is_fixed = True
 
     def __init__(self, model: Model, splits: Splits, reward: Reward, sentences: Sequence[str] = ()):
         """`sentences` are non-parallel: they have no reference, and so no ground-truth term."""
@@ -35,27 +36,45 @@ class Reinforce(GeneratorStage):
         train += [Pair(sentence, "", 0) for sentence in sentences]
         super().__init__(model, self._settings, train, paraphrases(splits.validation))
         self._reward = reward
+        self._baseline = tf.Variable(0.0, trainable=False)
+        self.select_by = self._settings.select_by
+        if self.select_by == "auto":
+            shows_progress = self.reward_is_fixed and not isinstance(reward, ConstantReward)
+            self.select_by = "reward" if shows_progress else "bleu2"
         self._sample = self.graph(self._sample_statistics)
         self._explain = self.graph(
             lambda batch: self._fixed_episodes(batch, self._settings.rollouts)
         )
 
-    def update(self, batch: Batch, keys: tf.Tensor) -> Metrics:
+    @property
+    def variables(self) -> dict[str, Any]:
+        return super().variables | {"baseline": self._baseline}
+
+    def delta1(self, step: tf.Tensor) -> tf.Tensor:
+        """The δ1 of Equation 8 at that step."""
+        return tf.constant(self._settings.delta1)
+
+    def update(self, batch: Batch, keys: tf.Tensor, step: tf.Tensor) -> Metrics:
         """Lines 6 to 13 of Algorithm 1, for a batch of sentences."""
         source, reference = self.encode_pairs(batch)
         episodes = self._roll_out(batch, keys, self._settings.rollouts)
-        metrics = compiled(self._learn)(source, episodes, reference, batch.labels)
+        values, metrics = self._advantages(episodes, step)
+        metrics |= compiled(self._learn)(source, episodes.actions, values, reference, batch.labels)
         statistics = self._statistics(batch.source, episodes)
         return metrics | {name: tf.reduce_mean(value) for name, value in statistics.items()}
 
     def _learn(
-        self, source: Sequences, episodes: Episodes, reference: Sequences, has_reference: tf.Tensor
+        self,
+        source: Sequences,
+        actions: Sequences,
+        values: tf.Tensor,
+        reference: Sequences,
+        has_reference: tf.Tensor,
     ) -> Metrics:
-        values = self._rescaled_values(episodes)
         with tf.GradientTape() as tape:
             # No dropout: the distribution that is differentiated is the one that was sampled.
             encoded = self.generator.encode(source)
-            sampled = teacher_force(self.generator, encoded, episodes.actions)
+            sampled = teacher_force(self.generator, encoded, actions)
             losses = {"policy_loss": policy_gradient_loss(sampled.log_probs, values)}
             if self._settings.ground_truth_weight:
                 log_probs = teacher_force(self.generator, encoded, reference).log_probs
@@ -65,8 +84,8 @@ class Reinforce(GeneratorStage):
         return {
             **self.optimizer.minimize(loss, tape),
             **losses,
-            "entropy": -mean_over_words(sampled.log_probs, episodes.actions),
-            "copy_switch": mean_over_words(tf.sigmoid(-sampled.switch), episodes.actions),
+            "entropy": -mean_over_words(sampled.log_probs, actions),
+            "copy_switch": mean_over_words(tf.sigmoid(-sampled.switch), actions),
         }
 
     def validate(self) -> dict[str, float]:
@@ -90,17 +109,25 @@ class Reinforce(GeneratorStage):
         score = self._reward.prepare(batch.source, batch.target)
         return roll_out(self.generator, source, score, keys, rollouts, self.max_length)
 
-    def _rescaled_values(self, episodes: Episodes) -> tf.Tensor:
-        if not self._settings.rescale:
-            return episodes.values
-        rewards = rescale_rewards(episodes.rewards, self._settings.delta1)
-        return rescale_values(
-            episodes.values, episodes.actions.mask, rewards, self._settings.delta2
-        )
+    def _advantages(self, episodes: Episodes, step: tf.Tensor) -> tuple[tf.Tensor, Metrics]:
+        """What multiplies each word's gradient, [batch, width]: Equation 9, or Q less the moving
+        average of section 4.3, b_m = λ·mean Q_m-1 + (1 − λ)·b_m-1."""
+        settings, mask = self._settings, episodes.actions.mask
+        if settings.rescale:
+            delta1 = self.delta1(step)
+            rewards = rescale_rewards(episodes.rewards, delta1)
+            values = rescale_values(episodes.values, mask, rewards, settings.delta2)
+            return values, {"delta1": delta1}
+        baseline = self._baseline.read_value()
+        mean = mean_over_words(episodes.values, episodes.actions)
+        self._baseline.assign(baseline + settings.baseline_rate * (mean - baseline))
+        return tf.where(mask, episodes.values - baseline, 0.0), {"baseline": baseline}
+
+    def validation_keys(self, batch: Batch) -> tf.Tensor:
+        return random.fold(random.fold(self.model.config.seed, "validation"), batch.rows)
 
     def _fixed_episodes(self, batch: Batch, rollouts: int) -> Episodes:
-        keys = random.fold(random.fold(self.model.config.seed, "validation"), batch.rows)
-        return self._roll_out(batch, keys, rollouts)
+        return self._roll_out(batch, self.validation_keys(batch), rollouts)
 
     def _sample_statistics(self, batch: Batch) -> Metrics:
         return self._statistics(batch.source, self._fixed_episodes(batch, rollouts=0))

@@ -1,12 +1,9 @@
 """Refuses any change to what the stages that have begun depend on."""
 
-import hashlib
-from collections.abc import Sequence
-
 from rbm_tf.config import Config
 from rbm_tf.data.prepared import read_splits
 from rbm_tf.data.splits import Splits
-from rbm_tf.errors import RbmError, function_name
+from rbm_tf.errors import RbmError
 from rbm_tf.presets import flatten
 from rbm_tf.storage.manifest import Manifest
 from rbm_tf.storage.model_directory import ModelDirectory
@@ -17,7 +14,7 @@ _FREE_SETTINGS = ("minutes", "checkpoint_every")
 
 
 def check_settings(config: Config, manifest: Manifest, directory: ModelDirectory) -> None:
-    sections = {"seed", "data", "synthetic_pairs", *manifest.stages, *manifest.parts}
+    sections = {"seed", "tokens", "data", "synthetic_pairs", *manifest.stages, *manifest.parts}
     saved, asked = (
         flatten(c.model_dump(include=sections)) for c in (directory.read_config(), config)
     )
@@ -34,16 +31,10 @@ def check_splits(splits: Splits, directory: ModelDirectory) -> None:
         raise RbmError(f"{directory.path}: was trained on other data or splits; {START_AGAIN}")
 
 
-def reinforce_inputs(reward: object, sentences: Sequence[str], manifest: Manifest) -> str:
-    """Names what reinforcement reads besides the splits, and checks it against the record."""
-    inputs = "the evaluator's reward" if reward is None else f"the reward {function_name(reward)}"
-    if sentences:
-        digest = hashlib.sha256("\n".join(sentences).encode()).hexdigest()[:12]
-        inputs += f" and {len(sentences)} sentences with the hash {digest}"
+def check_reinforce_inputs(inputs: str, manifest: Manifest) -> None:
     begun = manifest.stages.get("reinforce")
     if begun and begun.inputs != inputs:
         raise RbmError(
             f"reinforce began with {begun.inputs}, and cannot resume with {inputs}; restore them,"
             f" or {START_AGAIN}"
         )
-    return inputs

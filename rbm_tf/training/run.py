@@ -1,8 +1,8 @@
 """Trains a model: sets up its directory, then runs the configured stages in turn."""
 
+import contextlib
 import logging
 from collections.abc import Mapping
-from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from rbm_tf.config import Config
@@ -11,7 +11,14 @@ from rbm_tf.data.word_vectors import load_vectors
 from rbm_tf.errors import RbmError
 from rbm_tf.ops.backend import resolve
 from rbm_tf.presets import ConfigSource
-from rbm_tf.rl.rewards import EvaluatorReward, FunctionReward, Reward, RewardFunction
+from rbm_tf.rl.rewards import (
+    ConstantReward,
+    EvaluatorReward,
+    FunctionReward,
+    Reward,
+    RewardFunction,
+    RougeReward,
+)
 from rbm_tf.serving.paraphraser import Paraphraser
 from rbm_tf.storage.manifest import INITIAL, Manifest
 from rbm_tf.storage.model import (
@@ -27,6 +34,7 @@ from rbm_tf.text.vocabulary import Vocabulary, count_words
 from rbm_tf.training.data_sources import Data, PathLike
 from rbm_tf.training.examples import paraphrases, sentences_of
 from rbm_tf.training.fit_evaluator import FitEvaluator
+from rbm_tf.training.inverse_rl import InverseRl
 from rbm_tf.training.loop import run_stage
 from rbm_tf.training.plan import Plan, make_plan
 from rbm_tf.training.pretrain import Pretrain
@@ -44,6 +52,7 @@ def train(
     overrides: Mapping[str, Any] | None = None,
     init_from: PathLike | None = None,
     init_stage: str | None = None,
+    init_only: str | None = None,
 ) -> Paraphraser:
     """Trains a model and returns it. Called again with the same arguments, it resumes.
 
@@ -60,8 +69,9 @@ def train(
         overrides: settings by dotted key, such as `{"pretrain.epochs": 3}`.
         init_from: a model directory whose networks and vocabularies are the starting point.
         init_stage: start from the generator as this stage of `init_from` left it.
+        init_only: "generator" or "evaluator", to take only that network from `init_from`.
     """
-    plan = make_plan(config, overrides, model_dir, data, reward, init_from, init_stage)
+    plan = make_plan(config, overrides, model_dir, data, reward, init_from, init_stage, init_only)
     execute(plan)
     return Paraphraser.load(model_dir, backend=plan.config.backend)
 
@@ -88,9 +98,7 @@ def execute(plan: Plan) -> None:
             elif name == "fit_evaluator":
                 run_stage(FitEvaluator(model, splits), directory)
             else:
-                with _reward(model, plan.reward) as reward:
-                    stage = Reinforce(model, splits, reward, plan.sentences)
-                    run_stage(stage, directory, plan.reinforce_inputs)
+                _reinforce(plan, model)
 
 
 def _starting_model(plan: Plan) -> Model:
@@ -98,19 +106,24 @@ def _starting_model(plan: Plan) -> Model:
     config = plan.config
     if plan.manifest.stages:
         model = load_model(plan.directory, config=config)
+    elif origin := plan.origin:
+        model = load_model(origin.directory, origin.stage, config, origin.parts)
     else:
-        model = load_model(*plan.origin, config) if plan.origin else Model(config)
-    if "fit_evaluator" in plan.stages and model.evaluator is None:
+        model = Model(config)
+    if model.evaluator is None and "fit_evaluator" in plan.stages:
         model.evaluator = _new_evaluator(config, sentences_of(plan.splits.train))
+    if model.evaluator is None and plan.reward_kind == "irl":
+        model.evaluator = _new_evaluator(config, sentences_of(paraphrases(plan.splits.train)))
     if "pretrain" in plan.stages and model.generator is None:
         sentences = sentences_of(paraphrases(plan.splits.train))
-        vocabulary = Vocabulary.from_sentences(sentences, config.generator.vocabulary_size)
+        size = config.generator.vocabulary_size
+        vocabulary = Vocabulary.from_sentences(sentences, size, config.tokens)
         model.generator = new_generator(config, vocabulary)
     return model
 
 
 def _new_evaluator(config: Config, sentences: list[str]) -> EvaluatorPart:
-    words = list(count_words(sentences, config.evaluator.vocabulary_size))
+    words = list(count_words(sentences, config.evaluator.vocabulary_size, config.tokens))
     if config.evaluator.vectors == "learned":
         return new_evaluator(config, words, config.evaluator.vector_size)
     words, vectors = load_vectors(config.evaluator, words)
@@ -125,16 +138,30 @@ def _create_directory(plan: Plan, model: Model) -> None:
     directory.write_manifest(Manifest())
     directory.write_config(model.config)
     write_splits(plan.splits, directory.data)
-    if plan.origin and (seen := plan.origin.directory.read_seen()) is not None:
+    seen = plan.origin.directory.read_seen() if plan.origin else None
+    if plan.manifest.generator and seen is not None:
         directory.add_seen(seen)
     for part in plan.manifest.parts:
         save_part(directory, model, part, INITIAL)
     directory.write_manifest(plan.manifest)
 
 
-def _reward(model: Model, function: RewardFunction | None) -> AbstractContextManager[Reward]:
+def _reinforce(plan: Plan, model: Model) -> None:
     vocabulary = model.require_generator().vocabulary
-    if function is not None:
-        return FunctionReward(function, vocabulary)
-    evaluator = model.require_evaluator()
-    return nullcontext(EvaluatorReward(evaluator.network, evaluator.vocabulary, vocabulary))
+    with contextlib.ExitStack() as stack:
+        reward: Reward
+        if plan.reward is not None:
+            reward = stack.enter_context(FunctionReward(plan.reward, vocabulary))
+        elif plan.reward_kind == "rouge2":
+            reward = RougeReward(vocabulary)
+        elif plan.reward_kind == "constant":
+            reward = ConstantReward()
+        else:
+            evaluator = model.require_evaluator()
+            reward = EvaluatorReward(evaluator.network, evaluator.vocabulary, vocabulary)
+        stage: Reinforce
+        if plan.reward_kind == "irl" and isinstance(reward, EvaluatorReward):
+            stage = InverseRl(model, plan.splits, reward, plan.sentences)
+        else:
+            stage = Reinforce(model, plan.splits, reward, plan.sentences)
+        run_stage(stage, plan.directory, plan.reinforce_inputs)

@@ -2,37 +2,28 @@
 
 import abc
 import itertools
-import logging
 import math
 from collections.abc import Callable, Sequence
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 import tensorflow as tf
 
 from rbm_tf.config import StageConfig, StageName
-from rbm_tf.data.batches import Batch, Batches
+from rbm_tf.data.batches import Batch
 from rbm_tf.data.pairs import Pair
-from rbm_tf.ops import random
-from rbm_tf.ops.backend import resolve
-from rbm_tf.ops.compilation import graph_function
 from rbm_tf.storage.manifest import Part
 from rbm_tf.storage.model import Model
-from rbm_tf.training.optimizer import Optimizer
+from rbm_tf.training.learner import Learner, Metrics
 from rbm_tf.training.summaries import Summaries
 
-Metrics = dict[str, tf.Tensor]
 
-logger = logging.getLogger(__name__)
-
-
-class Stage(abc.ABC):
-    """One objective for one network."""
+class Stage(Learner):
+    """A learner with a length, and with validation to pick its best weights."""
 
     name: ClassVar[StageName]
-    part: ClassVar[Part]
-    objective: ClassVar[str]  # the validation score that picks the best weights
-    higher_is_better: ClassVar[bool] = True
+    companion: ClassVar[Part | None] = None  # a second network, whose latest weights are kept
+    select_by: str  # a validation score, or "last"
 
     def __init__(
         self,
@@ -42,42 +33,23 @@ class Stage(abc.ABC):
         validation: Sequence[Pair],
         max_lengths: tuple[int, int],
     ):
-        self.model = model
+        super().__init__(model, settings, train, max_lengths)
         self.settings = settings
-        self.backend = resolve(model.config.backend)
-        batching = settings.batch_size, max_lengths, self.backend == "xla"
-        self.train = Batches(train, *batching)
-        if self.train.cut_count:
-            logger.warning(
-                "%s: %d of %d training pairs are longer than the %s's limits, and are cut",
-                self.name,
-                self.train.cut_count,
-                len(train),
-                self.part,
-            )
-        self.validation = Batches(_subset(validation, settings.validation_examples), *batching)
         self.total_steps = settings.steps or math.ceil(settings.epochs * self.train.steps_per_epoch)
-        self.optimizer = Optimizer(model.network(self.part), settings)
-        validation_batches = self.validation.for_validation()
-        self._validation_batches = list(validation_batches)
-        self._batch_spec = validation_batches.element_spec
-        self.train_step = self.graph(self._keyed_step, tf.TensorSpec([], tf.int64))
-
-    @abc.abstractmethod
-    def update(self, batch: Batch, keys: tf.Tensor) -> Metrics:
-        """Takes one step. `keys` [batch] are its only source of randomness."""
+        self.length = self.total_steps  # the companion's steps included
+        self.validation = self.batches(_subset(validation, settings.validation_examples))
+        self._validation_batches = list(self.validation.for_validation())
 
     @abc.abstractmethod
     def validate(self) -> dict[str, float]:
-        """Scores on the validation pairs, the objective among them."""
+        """Scores on the validation pairs, `select_by` among them."""
 
     @abc.abstractmethod
     def illustrate(self, summaries: Summaries, step: int) -> None:
         """Shows what the network now does with a few validation pairs."""
 
-    def graph(self, function: Callable[..., Any], *other_inputs: tf.TensorSpec) -> Any:
-        """`function(batch, ...)` as a graph that is traced once, whatever the batch's shape."""
-        return graph_function(function, [self._batch_spec, *other_inputs], self.backend)
+    def validates_after(self, steps: int) -> bool:
+        return steps % self.settings.validate_every == 0
 
     def over_validation(self, function: Callable[[Batch], Metrics]) -> dict[str, np.ndarray]:
         """Joins the [batch] results of `function` over all validation pairs."""
@@ -88,10 +60,6 @@ class Stage(abc.ABC):
         return self.validation.take(
             tf.range(min(count, len(self.validation.pairs)), dtype=tf.int64)
         )
-
-    def _keyed_step(self, batch: Batch, step: tf.Tensor) -> Metrics:
-        key = random.fold(random.fold(self.model.config.seed, self.name), step)
-        return self.update(batch, random.split(key, tf.size(batch.labels)))
 
 
 def _subset(pairs: Sequence[Pair], limit: int) -> list[Pair]:

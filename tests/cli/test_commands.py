@@ -119,3 +119,33 @@ def test_train_with_ones_own_file_sentences_and_reward(rbm, model_dir, tmp_path,
     assert rbm("train", "--model_dir=mine", "--set=decode.beam_size=2")[0] == 0
     assert rbm("score", "--model_dir=mine", "--input=pairs.jsonl")[0] == 0
     assert "my_rewards" not in sys.modules
+
+
+def scores_of_lines(rbm, folder, lines, *flags):
+    (folder / "mine.txt").write_text(lines)
+    files = f"--hypotheses={folder / 'mine.txt'}", f"--data={folder / 'pairs.tsv'}"
+    status, stdout, stderr = rbm("evaluate", *files, "--format=json", *flags)
+    if status:
+        return stderr
+    row = json.loads(stdout)["rows"][1]
+    return row["count"], row["scores"]["rouge2"]
+
+
+def test_evaluate_takes_several_references(rbm, tmp_path):
+    (tmp_path / "pairs.tsv").write_text("source\ttarget\na b\tc d\ne f\tg h\na b\ti j\n")
+    (tmp_path / "more.txt").write_text("\nx y\n\n")
+    more = f"--references={tmp_path / 'more.txt'}"
+    lines = "i j\nx y\ni j\n"
+    assert scores_of_lines(rbm, tmp_path, lines) == (3, pytest.approx(100 / 3, abs=1e-3))
+    assert scores_of_lines(rbm, tmp_path, lines, more) == (3, pytest.approx(200 / 3, abs=1e-3))
+    assert scores_of_lines(rbm, tmp_path, "i j\nx y\n", "--merge_sources") == (2, 50)
+    assert scores_of_lines(rbm, tmp_path, "i j\nx y\n", "--merge_sources", more) == (2, 100)
+    assert "has 2 distinct sources" in scores_of_lines(rbm, tmp_path, lines, "--merge_sources")
+    (tmp_path / "more.txt").write_text("x y\n")
+    assert "more.txt: has 1 lines" in scores_of_lines(rbm, tmp_path, lines, more)
+
+
+def test_evaluate_counts_characters_when_asked(rbm, tmp_path):
+    (tmp_path / "pairs.tsv").write_text("source\ttarget\nx\tab cd\n")
+    assert scores_of_lines(rbm, tmp_path, "abc\n") == (1, 0)
+    assert scores_of_lines(rbm, tmp_path, "abc\n", "--tokens=characters") == (1, 80)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from rbm_tf.config import Config
 from rbm_tf.data import split_files
 from rbm_tf.data.pairs import Pair, read_pairs
-from rbm_tf.data.prepared import prepare_splits, read_splits, write_splits
+from rbm_tf.data.prepared import prepare_splits, read_splits, split_pairs, write_splits
 from rbm_tf.data.splits import Splits
 from rbm_tf.errors import RbmError
 
@@ -76,3 +76,12 @@ def test_two_aligned_files_are_one_input(tmp_path, names):
     splits, report = prepare_splits(paths, Config())
     assert min(pair for part in splits for pair in part) == ("old line 0", "new line 0", None)
     assert str(report).startswith(f"Read 10 pairs from {paths[0]} and {paths[1]}\nSplit by")
+
+
+def test_directed_data_keeps_reverses_equal_sides_and_differences_of_case():
+    special = [Pair("a", "b", 1), Pair("b", "a", 1), Pair("A", "b", 1), Pair("c", "c", 1)]
+    pairs = [*special, Pair("a", "b", 1), *(Pair(f"x{i}", f"y{i}", 1) for i in range(30))]
+    for directed, expected in ((False, special[:1]), (True, special)):
+        splits, _ = split_pairs(pairs, Config(data={"directed": directed}))
+        kept = [pair for split in splits for pair in split if len(pair.source) == 1]
+        assert sorted(kept) == sorted(expected)

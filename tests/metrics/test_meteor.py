@@ -1,6 +1,5 @@
 import contextlib
 import importlib.util
-import shutil
 import sys
 
 import pytest
@@ -12,14 +11,6 @@ from rbm_tf.metrics.meteor import Meteor, require_meteor
 needs_jar = pytest.mark.skipif(
     not importlib.util.find_spec("pycocoevalcap"), reason="needs the meteor extra"
 )
-
-
-@pytest.fixture(scope="module")
-def meteor():
-    if not importlib.util.find_spec("pycocoevalcap") or not shutil.which("java"):
-        pytest.skip("needs the meteor extra and Java")
-    with Meteor() as scorer:
-        yield scorer
 
 
 def formula(precision, recall, chunks, matches):

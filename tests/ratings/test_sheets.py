@@ -48,7 +48,7 @@ def test_a_directory_gives_its_split(make_sheets, tmp_path):
     for name in ("train", "validation"):
         (tmp_path / f"{name}.tsv").write_text("source\ttarget\tlabel\nWhy so?\tHow come?\t1\n")
     flags = f"--data={tmp_path}", "--count=1"
-    assert "no paraphrase pairs in its test split" in make_sheets(*flags, a=["Why?"])[2]
+    assert "has no test pairs" in make_sheets(*flags, a=["Why?"])[2]
     assert make_sheets(*flags, "--split=validation", a=["Why?"])[::2] == (0, "")
 
 

@@ -4,7 +4,6 @@ import itertools
 import os
 import signal
 import time
-from types import SimpleNamespace
 
 import pytest
 
@@ -15,42 +14,36 @@ from rbm_tf.storage.manifest import Manifest
 from rbm_tf.storage.model_directory import ModelDirectory
 from rbm_tf.training.loop import run_stage
 from rbm_tf.training.optimizer import Optimizer
+from rbm_tf.training.stage import Stage
 from tests.tiny import enumerable_model
 
 
 class CountingStage:
     """Counts its steps in a weight, which so shows whose step's weights are in place."""
 
-    name, part, objective, higher_is_better = "pretrain", "generator", "score", True
-    train = SimpleNamespace(batch_size=1, for_training=lambda seed, step: itertools.count(step))
+    name, part, companion, select_by = "pretrain", "generator", None, "score"
+    validates_after = Stage.validates_after
 
     def __init__(self, scores, on_step=lambda step: None, **settings):
         self.model = enumerable_model()
         self.settings = StageConfig(**{"validate_every": 1, "checkpoint_every": 2, **settings})
-        self.optimizer = Optimizer(self.model.generator.network, self.settings)
-        self.total_steps, self.scores, self.on_step = len(scores) - 1, scores, on_step
+        self.variables = Optimizer(self.model.generator.network, self.settings).variables
+        self.length, self.scores, self.on_step = len(scores) - 1, scores, on_step
         self.counter = self.model.generator.network.switch.bias
         self.counter.assign([0])
         self.batches = []
 
-    def train_step(self, batch, step):
-        self.batches.append(batch)
-        self.counter.assign_add([1])
-        return {"loss": self.on_step(step + 1) or 1.0, "gradient_norm": 1.0}
+    def steps(self, first):
+        for step in itertools.count(first):
+            self.batches.append(step)
+            self.counter.assign_add([1])
+            yield {"loss": self.on_step(step + 1) or 1.0, "gradient_norm": 1.0}
 
     def validate(self):
-        return {"score": self.scores[int(self.counter[0])]}
+        return dict.fromkeys(["score", "loss"], self.scores[int(self.counter[0])])
 
     def illustrate(self, summaries, step):
         pass
-
-
-@pytest.fixture(autouse=True)
-def ctrl_c_interrupts():
-    """A shell starts its background jobs with SIGINT ignored."""
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
-    yield
-    signal.signal(signal.SIGINT, previous)
 
 
 @pytest.fixture
@@ -76,9 +69,16 @@ def test_the_best_weights_are_kept_and_not_the_last(directory):
 
 def test_a_loss_is_best_when_lowest_and_the_start_competes(directory):
     stage = CountingStage([1, 2, 3])
-    stage.higher_is_better = False
+    stage.select_by = "loss"
     run_stage(stage, directory)
     assert ending(directory) == ("completed", 2, 0)
+
+
+def test_the_last_weights_are_kept_when_asked_for_however_bad(directory):
+    stage = CountingStage([9, 8, 7, 6], patience=1)
+    stage.select_by = "last"
+    run_stage(stage, directory)
+    assert ending(directory) == ("completed", 3, 3)
 
 
 def test_it_stops_early_when_patience_runs_out(directory):

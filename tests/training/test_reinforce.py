@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pytest
 import tensorflow as tf
@@ -6,7 +8,7 @@ import rbm_tf
 from rbm_tf.data.pairs import Pair
 from rbm_tf.data.splits import Splits
 from rbm_tf.models.building import named_weights
-from rbm_tf.rl.rewards import Reward
+from rbm_tf.rl.rewards import ConstantReward, Reward
 from rbm_tf.storage.model_directory import ModelDirectory
 from rbm_tf.text.vocabulary import END
 from rbm_tf.training.reinforce import Reinforce
@@ -92,3 +94,14 @@ def test_reinforcement_raises_a_known_reward(model_dir, tmp_path):
     assert before.scores["reward"] < 0.5
     assert after.scores["reward"] > 0.85
     assert paraphraser.paraphrase(["Who founded Acme?"])[0][0].text.startswith("How")
+
+
+def test_the_baseline_is_the_moving_average_of_section_4_3():
+    settings = {"rescale": False, "baseline_rate": 0.1, "ground_truth_weight": 0}
+    stage = Reinforce(
+        enumerable_model({"reinforce": settings}), Splits([PAIR] * 9, [PAIR], []), ConstantReward()
+    )
+    steps = list(itertools.islice(stage.steps(0), 3))
+    assert [step["baseline"] for step in steps] == pytest.approx([0, 0.05, 0.095])
+    stage.variables["baseline"].assign(0.5)
+    assert next(stage.steps(3))["gradient_norm"] == 0

@@ -101,10 +101,11 @@ def test_a_changed_run_is_refused_and_loses_nothing(model_copy, arguments, messa
     ("arguments", "message"),
     [
         ({}, "no data"),
-        ({"data": POSITIVES}, r"needs pairs labelled 0.*stages=\[pretrain\]"),
+        ({"data": POSITIVES, "overrides": {"stages": ["fit_evaluator"]}}, "labelled 0.*rbm_irl"),
+        ({"data": POSITIVES, "overrides": {"reinforce.reward": "evaluator"}}, "pairs labelled 0"),
+        ({"data": PAIRS, "overrides": {"reinforce.reward": "irl"}, "reward": len}, "leave one"),
         ({"data": [*POSITIVES, ("a", None)]}, r"data\[100\]: expected"),
         ({"data": PAIRS, "overrides": {"stages": ["reinforce"]}}, "needs a generator"),
-        ({"data": PAIRS, "overrides": {"stages": ["pretrain", "reinforce"]}}, "needs a reward"),
         ({"data": PAIRS, "overrides": {"reinforce.sentences": "absent.txt"}}, "absent.txt"),
         ({"data": PAIRS, "overrides": {"stages": ["pretrain"]}, "reward": len}, "no reinforce"),
         ({"data": [("a", " ", 1)]}, r"data\[0\]: a sentence is empty"),
@@ -137,6 +138,23 @@ def test_a_run_from_another_model_differs_only_in_what_was_asked(model_dir, tmp_
     assert caplog.messages == ["generator.hidden_size stays 16, as in the first model"]
     plan_from(model_dir, tmp_path, synthetic_pairs(400, seed=1), {"seed": 2})
     assert "of the validation and test pairs, so scores will be too high" in caplog.text
+
+
+def test_pairs_with_no_negatives_get_inverse_rl_and_others_the_supervised_evaluator(tmp_path):
+    for data, stages, reward in (
+        (POSITIVES, ["pretrain", "reinforce"], "irl"),
+        (PAIRS, ["pretrain", "fit_evaluator", "reinforce"], "evaluator"),
+    ):
+        plan = make_plan(None, None, tmp_path, data, None, None, None)
+        assert (plan.stages, plan.reward_kind) == (stages, reward)
+
+
+def test_one_network_can_be_taken_alone(model_dir, tmp_path):
+    overrides = {"evaluator.hidden_size": 9, "generator.hidden_size": 9}
+    for only, sizes in (("generator", (16, 9)), ("evaluator", (9, 16))):
+        plan = make_plan(None, overrides, tmp_path, None, None, model_dir, None, only)
+        assert list(plan.manifest.parts) == [only]
+        assert (plan.config.generator.hidden_size, plan.config.evaluator.hidden_size) == sizes
 
 
 def test_a_run_resumes_only_with_the_model_that_it_started_from(model_dir, model_copy):

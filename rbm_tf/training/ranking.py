@@ -1,0 +1,90 @@
+"""Teaches the evaluator to rank references above samples (lines 5 to 8 of Algorithm 2)."""
+
+from collections.abc import Sequence
+
+import tensorflow as tf
+
+from rbm_tf.data.batches import Batch
+from rbm_tf.data.pairs import Pair
+from rbm_tf.ops import random
+from rbm_tf.ops.compilation import compiled
+from rbm_tf.rl import schedules
+from rbm_tf.rl.curriculum import curriculum_weights, edit_distances
+from rbm_tf.rl.losses import margin_loss
+from rbm_tf.rl.rewards import EvaluatorReward
+from rbm_tf.rl.rouge import rouge_l
+from rbm_tf.search.rollouts import sample_once
+from rbm_tf.storage.model import Model
+from rbm_tf.text.vocabulary import Sequences
+from rbm_tf.training.learner import Learner, Metrics
+
+
+class Ranking(Learner):
+    name = "ranking"
+    part = "evaluator"
+
+    def __init__(self, model: Model, train: Sequence[Pair], reward: EvaluatorReward, steps: int):
+        self._settings, sizes = model.config.reinforce.irl, model.config.generator
+        max_lengths = sizes.max_source_length, sizes.max_target_length
+        super().__init__(model, self._settings, train, max_lengths)
+        self.total_steps = steps
+        self._evaluator, self._reward = model.require_evaluator(), reward
+
+    def update(self, batch: Batch, keys: tf.Tensor, step: tf.Tensor) -> Metrics:
+        settings, weights, shown = self._settings, tf.ones_like(batch.labels), {}
+        if settings.curriculum:
+            delta3 = schedules.linear(
+                settings.delta3, settings.final_delta3, step, self.total_steps
+            )
+            weights = curriculum_weights(edit_distances(batch.source, batch.target), delta3, keys)
+            shown["delta3"] = delta3
+        return shown | compiled(self._learn)(*self._contest(batch, keys), weights, keys)
+
+    def outcomes(self, batch: Batch, keys: tf.Tensor) -> Metrics:
+        """[batch] 100 where the reference beats a sample, and 50 in a tie."""
+        source, reference, sample, _ = self._contest(batch, keys)
+        of_reference, of_sample = self._logits(source, reference, sample, None)
+        return {"reference_wins": 50 * (1 + tf.sign(of_reference - of_sample))}
+
+    def _contest(
+        self, batch: Batch, keys: tf.Tensor
+    ) -> tuple[Sequences, Sequences, Sequences, tf.Tensor]:
+        """X, Y and a sample Ŷ in the evaluator's ids, and the slack ζ = ROUGE-L(Ŷ, Y) [batch]."""
+        vocabulary, generator = self.model.require_generator()
+        sample = sample_once(
+            generator,
+            vocabulary.encode_source(batch.source),
+            random.fold(keys, "sample"),
+            self.model.config.generator.max_target_length,
+        )
+        wanted = vocabulary.encode_for_matching(batch.target, batch.source)
+        source, reference = self._evaluator.encode_pairs(batch.source, batch.target)
+        as_read = self._reward.in_evaluator_ids(source.ids, sample)
+        return source, reference, as_read, rouge_l(sample.without_end, wanted)
+
+    def _learn(
+        self,
+        source: Sequences,
+        reference: Sequences,
+        sample: Sequences,
+        slack: tf.Tensor,
+        weights: tf.Tensor,
+        keys: tf.Tensor,
+    ) -> Metrics:
+        with tf.GradientTape() as tape:
+            of_reference, of_sample = map(tf.sigmoid, self._logits(source, reference, sample, keys))
+            loss = margin_loss(of_reference, of_sample, slack, weights)
+        return {
+            **self.optimizer.minimize(loss, tape),
+            "reference_reward": tf.reduce_mean(of_reference),
+            "sample_reward": tf.reduce_mean(of_sample),
+        }
+
+    def _logits(
+        self, source: Sequences, reference: Sequences, sample: Sequences, keys: tf.Tensor | None
+    ) -> list[tf.Tensor]:
+        """Both rivals get the same dropout, so that only their words tell them apart."""
+        network = self._evaluator.network
+        read = network.read(source, keys)
+        rival_keys = None if keys is None else random.fold(keys, "second")
+        return [network.match(read, network.read(x, rival_keys), keys) for x in (reference, sample)]
