@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/installed
 
-.PHONY: demo test lint install quora1 benchmark
+.PHONY: demo test lint install table benchmark
 
 demo: $(INSTALLED)
 	$(BIN)/rbm train --config=demo --model_dir=runs/demo
@@ -31,17 +31,14 @@ $(VENV)/installed-extras: $(INSTALLED)
 	$(BIN)/python -m pip install --editable ".[encoder,meteor]"
 	touch $@
 
-# The run of docs/results.md: make quora1 QUORA=path/to/quora_duplicate_questions.tsv
-quora1: $(VENV)/installed-extras
-	$(BIN)/rbm prepare --config=quora1 --output_dir=runs/data/quora1 \
-		--input="$${QUORA:?name the Quora file, as in make quora1 QUORA=FILE}"
-	$(BIN)/rbm train --config=quora1 --data=runs/data/quora1 --model_dir=runs/quora1
-	for stage in pretrain reinforce; do \
-		$(BIN)/rbm evaluate --model_dir=runs/quora1 --stage=$$stage --data=runs/data/quora1 \
-			--meteor || exit; \
-	done
+# A table of docs/results.md: make table SETTING=quora1 DATA=FILE[,FILE] [ROWS=a,b] [SEEDS=1,2,3]
+table: $(VENV)/installed-extras
+	$(BIN)/rbm prepare --config="$${SETTING:?name quora1, quora2 or twitter}" \
+		--input="$${DATA:?name the files of pairs}" --output_dir="runs/data/$$SETTING"
+	$(BIN)/python -m experiments.run --setting="$$SETTING" --data="runs/data/$$SETTING" \
+		--rows="$$ROWS" --seeds="$${SEEDS:-1}"
 
-# The tables of docs/speed.md. Needs `make quora1` first, and an idle machine.
+# The tables of docs/speed.md. Needs `make table SETTING=quora1 ROWS=rbm_sl` first, and an idle machine.
 benchmark: $(INSTALLED) runs/peers/installed
 	$(BIN)/python -m benchmarks.speed --model_dir=runs/quora1 --peers=runs/peers/bin/python
 

@@ -1,0 +1,103 @@
+"""Decodes the test split once for a row, and makes its record."""
+
+import hashlib
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+
+from experiments.bootstrap import resample_counts, resampled_scores
+from experiments.records import Record, StageRecord
+from rbm_tf import Paraphraser
+from rbm_tf.data.splits import Splits
+from rbm_tf.metrics.classification import classification_scores
+from rbm_tf.metrics.meteor import Meteor
+from rbm_tf.metrics.report import method_line, subset_scores
+from rbm_tf.serving.evaluation import describe_decoding
+from rbm_tf.serving.paraphraser import best_texts
+from rbm_tf.storage.arrays import load_arrays
+from rbm_tf.storage.manifest import Progress
+from rbm_tf.storage.model_directory import ModelDirectory
+from rbm_tf.storage.seen import fingerprints
+from rbm_tf.text.tokenizer import DESCRIPTIONS, join_words
+from rbm_tf.training.examples import labelled, paraphrases, sentences_of
+
+
+def weights_digest(path: Path) -> str:
+    arrays = load_arrays(path)
+    return _digest(arrays[name].tobytes() for name in sorted(arrays))
+
+
+class HeldOutPairs:
+    def __init__(self, splits: Splits, meteor: Meteor):
+        self._pairs, self._meteor = splits.test, meteor
+        self._sources, targets, _ = zip(*paraphrases(splits.test), strict=True)
+        self._inputs, self._references = join_words(self._sources), join_words(targets)
+        trained_on = fingerprints(sentences_of(paraphrases(splits.train)))
+        self._seen = np.isin(fingerprints(self._sources), trained_on).tolist()
+        self.digest = _digest(f"{text}\n".encode() for text in (*self._sources, *targets))
+
+    def measure(
+        self,
+        row: str,
+        seed: int,
+        model: ModelDirectory | None,
+        stage: str | None,
+        pointer_digest: str | None,
+    ) -> tuple[Record, np.ndarray]:
+        """The record and the resampled scores of `model` as `stage` left it, or of copying."""
+        outputs, evaluator, stages, config = self._inputs, None, {}, None
+        if model:
+            paraphraser = Paraphraser.load(model.path, stage=stage)
+            texts = best_texts(paraphraser, self._sources)
+            lines = "".join(" ".join(text.split()) + "\n" for text in texts)
+            (model.path / f"test-{row}.txt").write_text(lines, "utf-8")
+            outputs, manifest = join_words(texts), model.read_manifest()
+            config = model.read_config()
+            stages = {
+                name: _stage_record(progress)
+                for name, progress in manifest.stages.items()
+                if stage is None or (name == "pretrain") == (stage == "pretrain")
+            }
+            if manifest.evaluator in stages:
+                evaluator = self._judge(paraphraser)
+        references = [[text] for text in self._references]
+        rows = subset_scores(self._inputs, references, {row: outputs}, self._seen, self._meteor)
+        record = Record(
+            row=row,
+            seed=seed,
+            test_digest=self.digest,
+            pointer_digest=pointer_digest,
+            counts={x.subset: x.count for x in rows},
+            scores={x.subset: _rounded(x.scores) for x in rows},
+            evaluator=evaluator,
+            method=method_line(DESCRIPTIONS["words"], meteor=True),
+            decoding=describe_decoding(config) if config else None,
+            stages=stages,
+            config=config.model_dump(mode="json") if config else None,
+        )
+        counts = resample_counts(len(outputs))
+        resampled = resampled_scores(self._inputs, outputs, self._references, counts, self._meteor)
+        return record, resampled
+
+    def _judge(self, paraphraser: Paraphraser) -> dict[str, float]:
+        sources, targets, labels = zip(*labelled(self._pairs), strict=True)
+        return _rounded(classification_scores(labels, paraphraser.score(sources, targets)))
+
+
+def _stage_record(progress: Progress) -> StageRecord:
+    kept = next(past for past in progress.validations if past.step == progress.best_step)
+    return StageRecord(
+        steps=progress.step,
+        minutes=round(progress.seconds / 60, 1),
+        before=_rounded(progress.validations[0].scores),
+        after=_rounded(kept.scores),
+    )
+
+
+def _rounded(scores: dict[str, float]) -> dict[str, float]:
+    return {name: round(score, 4) for name, score in scores.items()}
+
+
+def _digest(pieces: Iterable[bytes]) -> str:
+    return hashlib.sha256(b"".join(pieces)).hexdigest()[:16]

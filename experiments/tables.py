@@ -1,0 +1,107 @@
+"""One setting's tables, as Markdown, from its records."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+
+from experiments import bootstrap, paper
+from experiments.records import Record, load_records, load_resampled
+from experiments.rows import COPY, POINTER, ROWS, default_rows
+from rbm_tf.metrics.report import HEADINGS
+from rbm_tf.metrics.tables import format_table
+
+Records = dict[str, list[Record]]
+
+_COLUMNS = (*bootstrap.MEASURES, "copy_rate")
+_COMPARED = (*paper.MEASURES, "self_bleu4")
+_STAGE_SCORES = ("reference_wins", "reward", "auc", "loss")  # the first that a stage has
+_SUBSETS = {"seen": "Sources seen in training", "unseen": "Sources not seen in training"}
+
+
+def setting_section(folder: Path) -> str:
+    setting, records = folder.name, load_records(folder)
+    blocks = [f"## {paper.SETTINGS.get(setting, setting)}"]
+    if POINTER in records:
+        blocks += _blocks(folder, records)
+    if missing := [ROWS[name].label for name in default_rows(setting) if name not in records]:
+        blocks.append(f"Not measured: {'; '.join(missing)}." if records else "Not measured.")
+    return "\n\n".join(blocks)
+
+
+def verdict(interval: np.ndarray) -> str:
+    """For `interval` [2, measures] of a difference that is claimed to be positive."""
+    low, high = (dict(zip(bootstrap.MEASURES, ends, strict=True)) for ends in interval)
+    if any(high[name] < 0 for name in paper.MEASURES):
+        return "does not hold"
+    if not all(low[name] > 0 for name in paper.MEASURES):
+        return "within noise"
+    return "holds, and it copies more" if low["self_bleu4"] > 0 else "holds"
+
+
+def _blocks(folder: Path, records: Records) -> Iterator[str]:
+    counts, pointer = records[COPY][0].counts, records[POINTER][0]
+    yield f"All {counts['all']:,} test sources, with the paper's figures in brackets:"
+    yield _scores_table(records, "all", paper.FIGURES.get(folder.name, {}))
+    if len(counts) > len(_SUBSETS):
+        for subset, title in _SUBSETS.items():
+            yield f"{title} ({counts[subset]:,}):"
+            yield _scores_table(records, subset, {})
+    if claims := list(_claim_rows(folder, records)):
+        yield "Claims, with each difference and its 95% interval:"
+        yield format_table(["Claim", "Verdict", *(HEADINGS[x] for x in _COMPARED)], claims, 2)
+    yield "Training, with the validation score at the start and of the weights that were kept:"
+    header = ["System", "Stage", "Score", "Start", "Kept", "Steps", "Minutes"]
+    yield format_table(header, _stage_rows(records), 3)
+    if judged := {name: rs[0].evaluator for name, rs in records.items() if rs[0].evaluator}:
+        yield "The evaluators, on the labelled test pairs:"
+        names = list(next(iter(judged.values())))
+        rows = [
+            [ROWS[row].label, *(f"{x[name]:.1f}" for name in names)] for row, x in judged.items()
+        ]
+        yield format_table(["Of", *(HEADINGS[name] for name in names)], rows, 1)
+    yield f"Decoding: {pointer.decoding} Method: {pointer.method}"
+
+
+def _scores_table(
+    records: Records, subset: str, theirs: dict[str, tuple[float | None, ...]]
+) -> str:
+    rows = []
+    for name, seeds in records.items():
+        reported = dict(zip(paper.MEASURES, theirs.get(name, ()), strict=False))
+        cells = [
+            f"{_mean(seeds, subset, column):z.2f}"
+            + (f" ({reported[column]:.2f})" if reported.get(column) else "")
+            for column in _COLUMNS
+        ]
+        rows.append([ROWS[name].label, "" if name == COPY else len(seeds), *cells])
+    return format_table(["System", "Seeds", *(HEADINGS[name] for name in _COLUMNS)], rows, 1)
+
+
+def _claim_rows(folder: Path, records: Records) -> Iterator[list[str]]:
+    for better, worse, settings in paper.CLAIMS:
+        applies = folder.name in settings or len(settings) == len(paper.SETTINGS)
+        if applies and better in records and worse in records:
+            both = records[better], records[worse]
+            interval = bootstrap.difference_interval(*(load_resampled(folder, x) for x in both))
+            ends = dict(zip(bootstrap.MEASURES, interval.T, strict=True))
+            cells = [
+                f"{_mean(both[0], 'all', name) - _mean(both[1], 'all', name):+z.2f}"
+                f" [{ends[name][0]:z.2f}, {ends[name][1]:z.2f}]"
+                for name in _COMPARED
+            ]
+            yield [f"{ROWS[better].label} > {ROWS[worse].label}", verdict(interval), *cells]
+
+
+def _stage_rows(records: Records) -> Iterator[list[str]]:
+    for name, (first, *_) in records.items():
+        for stage, record in first.stages.items():
+            score = next(x for x in _STAGE_SCORES if x in record.after)
+            scores = (f"{scores[score]:#.4g}" for scores in (record.before, record.after))
+            length = f"{record.steps:,}", f"{record.minutes:.0f}"
+            yield [ROWS[name].label, f"`{stage}`", f"`{score}`", *scores, *length]
+
+
+def _mean(seeds: list[Record], subset: str, measure: str) -> float:
+    return fmean(record.scores[subset][measure] for record in seeds)

@@ -1,0 +1,66 @@
+import shutil
+
+import pytest
+import yaml
+
+from experiments import document
+from experiments.records import load_records
+from experiments.rows import ROWS, row_config
+from experiments.run import Experiment
+from experiments.tables import setting_section
+from rbm_tf.presets import flatten
+from tests.tiny import QUICK_RUN
+
+
+def changes(row, of):
+    ours, theirs = (flatten(row_config("quora2", x, 1, "s.txt").model_dump()) for x in (row, of))
+    return {key: value for key, value in ours.items() if value != theirs[key]}
+
+
+@pytest.mark.parametrize(
+    ("row", "of", "switch"),
+    [
+        ("no_shaping", "rbm_sl", {"reinforce.rollouts": 0}),
+        ("no_rescaling", "rbm_sl", {"reinforce.rescale": False}),
+        ("non_parallel", "rbm_sl", {"reinforce.sentences": "s.txt"}),
+        ("rbm_irl", "rbm_sl", {"reinforce.reward": "irl"}),
+        ("no_curriculum", "rbm_irl", {"reinforce.irl.curriculum": False}),
+    ],
+)
+def test_an_ablation_is_one_switch(row, of, switch):
+    assert changes(row, of) == switch
+
+
+def test_rows_that_fine_tune_get_equal_budgets():
+    configs = [row_config("quora2", name, 1, "s.txt") for name in ROWS if ROWS[name].fine_tunes]
+    stages = [getattr(config, name) for config in configs for name in config.stages]
+    assert len(stages) == len(configs)
+    assert len({(x.steps, x.batch_size, x.learning_rate, x.select_by) for x in stages}) == 1
+
+
+def test_rows_are_run_once_and_become_a_table(model_dir, tmp_path, meteor, caplog):
+    setting, results = tmp_path / "quick.yaml", tmp_path / "results" / "quick"
+    setting.write_text(yaml.safe_dump(QUICK_RUN))
+    base = shutil.copytree(model_dir, tmp_path / "quick")
+    experiment = Experiment(str(setting), base / "data", tmp_path, results.parent, meteor)
+    names = ["rbm_sl", "likelihood"]
+    assert [record.row for record in experiment.run(names, [1])] == ["copy", "pointer", *names]
+    assert list(experiment.run(names, [1])) == []
+
+    records = load_records(results)
+    assert records["likelihood"][0].stages["pretrain"].steps == QUICK_RUN["reinforce"]["steps"]
+    assert set(records["rbm_sl"][0].stages) == {"fit_evaluator", "reinforce"}
+    section = setting_section(results)
+    assert f"{records['pointer'][0].scores['all']['meteor']:.2f}" in section
+    assert "RbM-SL > Control: more likelihood training" in section
+    assert "Not measured: RL-ROUGE; RbM-IRL." in section
+
+    stale = records["rbm_sl"][0].model_copy(update={"pointer_digest": "another"})
+    stale.path(results).write_text(stale.model_dump_json())
+    assert "rbm_sl" not in load_records(results)
+    assert "another start" in caplog.text
+    assert [record.row for record in experiment.run(names, [1])] == ["rbm_sl"]
+
+
+def test_the_manual_shows_the_records():
+    assert document.PAGE.read_text("utf-8") == document.current_text()
