@@ -46,6 +46,8 @@ def read_lines(flag_values: flags.FlagValues, path: str, count: int, of_what: st
     """The lines of a file that must have `count` of them, one for each of `of_what`."""
     options = ReadOptions(encoding=reader_flags.read_options(flag_values).encoding)
     lines = list(iter_lines(path, options))
+    while len(lines) > count and not lines[-1].strip():
+        lines.pop()
     if len(lines) != count:
         raise RbmError(
             f"{path}: has {len(lines)} lines, and the data has {count} {of_what}; give one line"

@@ -148,4 +148,5 @@ def test_evaluate_takes_several_references(rbm, tmp_path):
 def test_evaluate_counts_characters_when_asked(rbm, tmp_path):
     (tmp_path / "pairs.tsv").write_text("source\ttarget\nx\tab cd\n")
     assert scores_of_lines(rbm, tmp_path, "abc\n") == (1, 0)
+    assert scores_of_lines(rbm, tmp_path, "abc\n\n \n") == (1, 0)
     assert scores_of_lines(rbm, tmp_path, "abc\n", "--tokens=characters") == (1, 80)
