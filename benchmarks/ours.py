@@ -168,17 +168,16 @@ def _grow_vocabulary(model: Model, size: int) -> None:
 
 def _matmul_flops(function: Callable[[Any], object], argument: object) -> int:
     """Twice the multiplications in all the matrix products of one eager call."""
-    total, matmul = 0, tf.matmul
+    counts, matmul = [], tf.matmul
 
     def counting(a: tf.Tensor, b: tf.Tensor, **options: Any) -> tf.Tensor:
-        nonlocal total
         product = matmul(a, b, **options)
-        total += 2 * math.prod(product.shape) * a.shape[-1]
+        counts.append(2 * math.prod(product.shape) * a.shape[-1])
         return product
 
     with mock.patch.object(tf, "matmul", counting):
         function(argument)
-    return total
+    return sum(counts)
 
 
 if __name__ == "__main__":

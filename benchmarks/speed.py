@@ -109,7 +109,6 @@ def _measure(python: str, module: str, function: str, **arguments: Any) -> Resul
         input=json.dumps(arguments),
         capture_output=True,
         text=True,
-        env={"TF_CPP_MIN_LOG_LEVEL": "3", **os.environ},
     )
     if process.returncode:
         sys.exit(f"{module}.{function} failed:\n{process.stderr}")
@@ -144,6 +143,7 @@ def _print_table(rows: Iterator[Row], peak: float) -> None:
 
 
 def main(_: list[str]) -> None:
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     benchmark = Benchmark(MODEL_DIR.value, PEERS.value, REPEATS.value)
     peak = _matmul_peak()
     print(f"Matmul peak: {peak / 1e9:.0f} GFLOP/s on {len(os.sched_getaffinity(0))} cores")

@@ -5,7 +5,9 @@ import logging
 import math
 import numbers
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
 
 from rbm_tf.config import MAX_CANDIDATES
 from rbm_tf.errors import RbmError, check_integer
@@ -15,8 +17,12 @@ from rbm_tf.storage.model import Model, load_model
 from rbm_tf.storage.model_directory import ModelDirectory
 from rbm_tf.text.tokenizer import to_tensor
 
+Result = TypeVar("Result")
+
 # Enough rows for matrix products to run near their peak, and few enough to bound memory.
-_ROWS_PER_CALL = 1024
+_ROWS_PER_CALL = 512
+# One call's small ops and strings leave cores idle, which a second call's products fill.
+_CALLS_AT_ONCE = 2
 
 logger = logging.getLogger(__name__)
 
@@ -115,8 +121,11 @@ class Paraphraser:
         self._module.model.require_generator()
 
         results = [Paraphrases() for _ in texts]
-        for chunk in _chunks([len(text) for text in texts], _ROWS_PER_CALL // rows):
-            answers = function(to_tensor([texts[index] for index in chunk]), int(n), *options)
+        for chunk, answers in _in_chunks(
+            lambda chunk: function(to_tensor([texts[i] for i in chunk]), int(n), *options),
+            [len(text) for text in texts],
+            _ROWS_PER_CALL // rows,
+        ):
             by_row = zip(chunk, *(field.numpy().tolist() for field in answers), strict=True)
             for index, paraphrases, scores, count, reason, truncated in by_row:
                 found = results[index]
@@ -137,9 +146,11 @@ class Paraphraser:
         self._module.model.require_evaluator()
         results = [0.0] * len(sides[0])
         truncated = 0
-        sizes = [len(source) + len(target) for source, target in zip(*sides, strict=True)]
-        for chunk in _chunks(sizes, _ROWS_PER_CALL // 4):
-            scores, cut = self._module.score(*(to_tensor([x[i] for i in chunk]) for x in sides))
+        for chunk, (scores, cut) in _in_chunks(
+            lambda chunk: self._module.score(*(to_tensor([x[i] for i in chunk]) for x in sides)),
+            [len(source) + len(target) for source, target in zip(*sides, strict=True)],
+            _ROWS_PER_CALL // 2,
+        ):
             for index, score in zip(chunk, scores.numpy().tolist(), strict=True):
                 results[index] = score
             truncated += cut.numpy().sum()
@@ -159,11 +170,16 @@ def best_texts(paraphraser: Paraphraser, texts: Iterable[str]) -> list[str]:
     return [found[0].text if found else text for text, found in zip(texts, answers, strict=True)]
 
 
-def _chunks(sizes: list[int], chunk_size: int) -> Iterator[list[int]]:
-    """Indices in groups of like size, so that little is padding."""
-    order = sorted(range(len(sizes)), key=sizes.__getitem__)
-    for start in range(0, len(order), chunk_size):
-        yield order[start : start + chunk_size]
+def _in_chunks(
+    work: Callable[[list[int]], Result], sizes: list[int], chunk_size: int
+) -> list[tuple[list[int], Result]]:
+    """`work` for indices in groups of like size, so that little is padding."""
+    order = sorted(range(len(sizes)), key=sizes.__getitem__, reverse=True)
+    chunks = [order[start : start + chunk_size] for start in range(0, len(order), chunk_size)]
+    if len(chunks) == 1:
+        return [(order, work(order))]
+    with ThreadPoolExecutor(_CALLS_AT_ONCE) as pool:
+        return list(zip(chunks, pool.map(work, chunks), strict=True))
 
 
 def _checked_texts(name: str, texts: Iterable[str]) -> list[str]:
