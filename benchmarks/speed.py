@@ -27,7 +27,7 @@ PEERS = flags.DEFINE_string("peers", None, "The Python that has the peers instal
 TABLES = flags.DEFINE_list(
     "tables", "rollouts,scaling,decoding,latency,pretraining", "What to measure."
 )
-REPEATS = flags.DEFINE_integer("repeats", 9, "Timed batches; slow measurements take fewer.", 1)
+REPEATS = flags.DEFINE_integer("repeats", 5, "Timed batches; slow measurements take fewer.", 1)
 
 Result = dict[str, Any]
 Row = tuple[str, Result]
