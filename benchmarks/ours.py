@@ -79,7 +79,9 @@ def q_values(
     return result
 
 
-def decoding(model_dir: str, batches: list[list[str]], beam_size: int) -> Result:
+def decoding(
+    model_dir: str, batches: list[list[str]], beam_size: int, count_flops: bool = True
+) -> Result:
     """From text to text, through the public API."""
     paraphraser, outputs = Paraphraser.load(model_dir, stage="pretrain"), []
 
@@ -88,16 +90,12 @@ def decoding(model_dir: str, batches: list[list[str]], beam_size: int) -> Result
 
     seconds, megabytes = median_seconds(decode, batches), peak_megabytes()
     lengths = [len(text.split()) for text in join_words([x[0].text for x in outputs if x])]
-    tf.config.run_functions_eagerly(True)
-    flops = np.median(
-        [_matmul_flops(decode, texts) for texts in batches[: 1 + 20 // len(batches[0])]]
-    )
-    return {
-        "seconds": seconds,
-        "megabytes": megabytes,
-        "flops": float(flops),
-        "mean_length": float(np.mean(lengths)),
-    }
+    result = {"seconds": seconds, "megabytes": megabytes, "mean_length": float(np.mean(lengths))}
+    if count_flops:
+        tf.config.run_functions_eagerly(True)
+        counted = batches[: 1 + 20 // len(batches[0])]
+        result["flops"] = float(np.median([_matmul_flops(decode, texts) for texts in counted]))
+    return result
 
 
 def pretraining(

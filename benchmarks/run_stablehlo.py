@@ -14,8 +14,9 @@ import numpy as np
 
 from benchmarks.timing import median_seconds
 
-# A draw that falls on a rounding boundary takes another word, and changes that one rollout.
-MIN_AGREEMENT = 0.97
+# A draw that falls on a rounding boundary takes another word, and a Q value rests on some twenty
+# draws from 5,000 words. The native backend agrees on 95%, and other random numbers on 1%.
+MIN_AGREEMENT = 0.9
 
 
 def main(folder: Path) -> int:

@@ -64,7 +64,7 @@ class Benchmark:
         yield "a whole training step", self._ours("reinforcement", pairs=self._pairs, steps=steps)
 
     def decoding(self) -> Iterator[Row]:
-        yield from self._decoding(self._batches(512, min(self._repeats, 3)), peer_batches=(16, 64))
+        yield from self._decoding(self._batches(512, 1), peer_batches=(16, 64))
 
     def latency(self) -> Iterator[Row]:
         yield from self._decoding(self._batches(1, 10 * self._repeats), peer_batches=(1,))
@@ -79,7 +79,9 @@ class Benchmark:
         yield "rbm_tf", self._ours("pretraining", pairs=self._pairs, **sizes)
 
     def _decoding(self, batches: list[list[str]], peer_batches: Sequence[int]) -> Iterator[Row]:
-        ours = self._ours("decoding", batches=batches, beam_size=4)
+        """The two take turns, as a shared machine's speed drifts from minute to minute."""
+        measure_ours = functools.partial(self._ours, "decoding", batches=batches, beam_size=4)
+        ours = [measure_ours()]
         theirs = functools.partial(
             self._peer,
             "t5_ctranslate2",
@@ -87,11 +89,16 @@ class Benchmark:
             folder=str(Path(self._peers or "").parent.parent / "t5-small-int8"),
             batches=batches,
             beam_size=4,
-            length=round(ours["mean_length"]),
+            length=round(ours[0]["mean_length"]),
         )
-        tries = [theirs(batch_size=size) for size in peer_batches]
-        yield "CTranslate2, t5-small", min(tries, key=lambda result: result["seconds"])
-        yield "rbm_tf", ours
+        tries = {size: theirs(batch_size=size) for size in peer_batches}
+        fastest = min(tries, key=lambda size: tries[size]["seconds"])
+        peer = [tries[fastest]]
+        for _ in range(min(self._repeats, 3) - 1):
+            ours.append(measure_ours(count_flops=False))
+            peer.append(theirs(batch_size=fastest))
+        yield "CTranslate2, t5-small", _median_turn(peer)
+        yield "rbm_tf", ours[0] | _median_turn(ours)
 
     def _peer(self, module: str, function: str, **arguments: Any) -> Result:
         if not self._peers:
@@ -113,6 +120,12 @@ def _measure(python: str, module: str, function: str, **arguments: Any) -> Resul
     if process.returncode:
         sys.exit(f"{module}.{function} failed:\n{process.stderr}")
     return dict(json.loads(process.stdout.splitlines()[-1]))
+
+
+def _median_turn(turns: list[Result]) -> Result:
+    ordered = sorted(turns, key=lambda result: result["seconds"])
+    times = " ".join(f"{1000 * turn['seconds']:.1f}" for turn in turns)
+    return ordered[len(ordered) // 2] | {"each turn's ms": times}
 
 
 def _matmul_peak() -> float:

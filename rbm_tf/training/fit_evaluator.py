@@ -58,10 +58,11 @@ class FitEvaluator(Stage):
     def illustrate(self, summaries: Summaries, step: int) -> None:
         logits = self._judge(self.first_validation_pairs(_SAMPLE_ROWS))["logits"]
         rows = [
-            (pair.source, pair.target, "yes" if pair.is_paraphrase else "no", f"{score:.2f}")
+            (pair.source, pair.target, f"{int(pair.is_paraphrase)}, {score:.2f}")
             for pair, score in zip(self.validation.pairs, tf.sigmoid(logits).numpy(), strict=False)
         ]
-        summaries.table("judgements", ("Source", "Target", "Paraphrase?", "Score"), rows, step)
+        # A column for each figure would be so narrow that TensorBoard breaks it between digits.
+        summaries.table("judgements", ("Source", "Target", "True label, score"), rows, step)
 
     def _judgements(self, batch: Batch) -> Metrics:
         pairs = self._evaluator.encode_pairs(batch.source, batch.target)
