@@ -38,9 +38,12 @@ table: $(VENV)/installed-extras
 	$(BIN)/python -m experiments.run --setting="$$SETTING" --data="runs/data/$$SETTING" \
 		--rows="$$ROWS" --seeds="$${SEEDS:-1}"
 
-# The tables of docs/speed.md. Needs `make table SETTING=quora1 ROWS=rbm_sl` first, and an idle machine.
-benchmark: $(INSTALLED) runs/peers/installed
-	$(BIN)/python -m benchmarks.speed --model_dir=runs/quora1 --peers=runs/peers/bin/python
+# The tables of docs/speed.md, on an idle machine: make benchmark DATA=FILE
+benchmark: $(VENV)/installed-extras runs/peers/installed
+	$(BIN)/rbm train --config=quora1 --data="$${DATA:?name the file of Quora pairs}" \
+		--model_dir=runs/benchmark --set='stages=[pretrain, fit_evaluator]' \
+		--set=pretrain.epochs=1 --set=fit_evaluator.epochs=1
+	$(BIN)/python -m benchmarks.speed --model_dir=runs/benchmark --peers=runs/peers/bin/python
 
 # OpenNMT-py pins an old torch, and runs well on a new one.
 runs/peers/installed: benchmarks/peers/requirements.txt

@@ -173,7 +173,10 @@ def _matmul_flops(function: Callable[[Any], object], argument: object) -> int:
         counts.append(2 * math.prod(product.shape) * a.shape[-1])
         return product
 
-    with mock.patch.object(tf, "matmul", counting):
+    with (
+        mock.patch.object(tf, "matmul", counting),
+        mock.patch("rbm_tf.ops.product._is_native", lambda: False),
+    ):
         function(argument)
     return sum(counts)
 

@@ -1,6 +1,6 @@
 """Prints which kinds of op the time of decoding goes to.
 
-python -m benchmarks.profile_decoding --model_dir=runs/quora1 --sentences=512
+python -m benchmarks.profile_decoding --model_dir=runs/benchmark --sentences=512
 """
 
 import collections

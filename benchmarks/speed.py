@@ -1,6 +1,6 @@
 """Measures rbm_tf and its baselines in one run, and prints the tables of docs/speed.md.
 
-  python -m benchmarks.speed --model_dir=runs/quora1 --peers=runs/peers/bin/python
+  python -m benchmarks.speed --model_dir=runs/benchmark --peers=runs/peers/bin/python
 
 Each measurement has a process of its own, so that its peak memory is its own. Linux only.
 """

@@ -1,6 +1,6 @@
 """Writes the xla backend's rollouts as StableHLO, with inputs and the reference's answers.
 
-  python -m benchmarks.write_stablehlo --model_dir=runs/quora1 --output_dir=runs/stablehlo
+  python -m benchmarks.write_stablehlo --model_dir=runs/benchmark --output_dir=runs/stablehlo
 
 `run_stablehlo.py` then checks and times that program on a machine with only JAX.
 """

@@ -111,7 +111,19 @@ struct Categorical {
   double* cumulative;     // [rows, tiles] scratch: the mass up to the end of each tile
 };
 
+// Only for a CPU.
+struct AddProduct {
+  Index rows = kUnknownSize;
+  Index depth = kUnknownSize;
+  Index columns = kUnknownSize;
+  Index start_rows = kUnknownSize;  // 1, or rows
+  const float* start;               // [start_rows, columns]
+  const float* left;                // [rows, depth]
+  const float* right;               // [depth, columns]
+  float* sum;                       // [rows, columns]
+};
+
 using Problem = std::variant<Attention, AttentionGradient, LstmGates, LstmGatesGradient,
-                             CopyScatter, CopyScatterGradient, MixtureTopK, Categorical>;
+                             CopyScatter, CopyScatterGradient, MixtureTopK, Categorical, AddProduct>;
 
 }  // namespace rbm

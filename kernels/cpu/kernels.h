@@ -5,6 +5,7 @@
 #include "kernels/cpu/categorical.h"
 #include "kernels/cpu/copy_scatter.h"
 #include "kernels/cpu/lstm_gates.h"
+#include "kernels/cpu/product.h"
 #include "kernels/cpu/top_k.h"
 
 namespace rbm::cpu::RBM_ISA {

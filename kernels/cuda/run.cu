@@ -9,6 +9,10 @@
 
 namespace rbm::cuda {
 
+inline void Solve(const AddProduct&, Stream) {
+  throw std::logic_error("on a GPU, matrix products are left to cuBLAS");
+}
+
 void Run(const Problem& problem, Stream stream) {
   std::visit([stream](const auto& p) { Solve(p, stream); }, problem);
 }

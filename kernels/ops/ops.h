@@ -17,5 +17,6 @@ void RbmCopyScatterGrad(Call& call);
 void RbmMixtureTopK(Call& call);
 void RbmSampleCategorical(Call& call);
 void RbmSampleMixture(Call& call);
+void RbmAddProduct(Call& call);
 
 }  // namespace rbm::ops

@@ -48,7 +48,10 @@ constexpr Scale kCheckScales[] = {
 // A rollout step at the paper's sizes. With no padding, every byte of input has to be read.
 constexpr Scale kPaperScale = {"paper", 1000, 80, 20, 512, 5000, 6000, false};
 
-// One case for each op.
+// One case for each op that runs on both devices.
 std::vector<Case> MakeCases(const Scale& scale);
+
+// Those, and cases for the ops that only a CPU runs.
+std::vector<Case> MakeCpuCases(const Scale& scale);
 
 }  // namespace rbm::tests

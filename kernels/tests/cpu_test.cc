@@ -52,7 +52,8 @@ bool Check(const char* name, cpu::Runner runner) {
   std::printf("%s%s\n", name, runner ? "" : ": not on this CPU, skipped");
   if (!runner) return true;
   const bool is_accurate = CheckActivations(runner);
-  return CheckAllCases(Cpu(runner, InOnePiece), Cpu(runner, OneByOneBackwards)) && is_accurate;
+  return CheckAllCases(MakeCpuCases, Cpu(runner, InOnePiece), Cpu(runner, OneByOneBackwards)) &&
+         is_accurate;
 }
 
 }  // namespace

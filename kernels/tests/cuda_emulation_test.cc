@@ -9,5 +9,6 @@ int main() {
       rbm::cuda::Run(problem, nullptr);
     });
   };
-  return CheckAllCases(emulated_gpu(false), emulated_gpu(true)) ? EXIT_SUCCESS : EXIT_FAILURE;
+  const bool passed = CheckAllCases(rbm::tests::MakeCases, emulated_gpu(false), emulated_gpu(true));
+  return passed ? EXIT_SUCCESS : EXIT_FAILURE;
 }

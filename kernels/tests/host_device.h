@@ -23,10 +23,11 @@ class HostDevice : public Device {
 };
 
 // Whether every case is close to float64, and the same to the bit on two schedules of its threads.
-inline bool CheckAllCases(HostDevice one_schedule, HostDevice another) {
+inline bool CheckAllCases(decltype(MakeCases) make_cases, HostDevice one_schedule,
+                          HostDevice another) {
   bool passed = true;
   for (const Scale& scale : kCheckScales) {
-    for (const Case& test : MakeCases(scale)) {
+    for (const Case& test : make_cases(scale)) {
       const Trial first(test, one_schedule), second(test, another);
       const bool is_same =
           std::equal(first.outputs().begin(), first.outputs().end(), second.outputs().begin(),

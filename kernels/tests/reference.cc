@@ -236,12 +236,36 @@ void AddSampling(const Scale& s, Random& random, Cases& cases) {
                    {ids}});
 }
 
+Case Product(const char* name, Index start_rows, Index rows, const Scale& s, Random& random) {
+  const Array start = random.Floats({start_rows, s.width}, 1);
+  const Array left = random.Floats({rows, s.size}, 1);
+  const Array right = random.Floats({s.size, s.width}, 1);
+  Array sum({rows, s.width});
+  for (Index n = 0; n < rows * s.width; ++n) {
+    sum[n] = start[n % (start_rows * s.width)];
+    for (Index k = 0; k < s.size; ++k) {
+      sum[n] += left[n / s.width * s.size + k] * right[k * s.width + n % s.width];
+    }
+  }
+  return {name, ops::RbmAddProduct, {start, left, right}, {sum}};
+}
+
 }  // namespace
 
 Cases MakeCases(const Scale& scale) {
   Random random;
   Cases cases;
   for (auto add : {AddAttention, AddLstm, AddMixture, AddSampling}) add(scale, random, cases);
+  return cases;
+}
+
+Cases MakeCpuCases(const Scale& scale) {
+  Random random;
+  Cases cases = MakeCases(scale);
+  for (Index rows : {scale.rows, 2 * scale.rows, 43 * scale.rows}) {
+    cases.push_back(Product("bias + product", 1, rows, scale, random));
+    cases.push_back(Product("matrix + product", rows, rows, scale, random));
+  }
   return cases;
 }
 

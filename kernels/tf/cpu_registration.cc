@@ -43,6 +43,7 @@ REGISTER(RbmCopyScatterGrad);
 REGISTER(RbmMixtureTopK);
 REGISTER(RbmSampleCategorical);
 REGISTER(RbmSampleMixture);
+REGISTER(RbmAddProduct);
 
 }  // namespace
 }  // namespace rbm

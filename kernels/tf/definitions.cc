@@ -140,5 +140,15 @@ REGISTER_OP("RbmSampleMixture")
     .Output("ids: int32")
     .SetShapeFn(DrawShape);
 
+REGISTER_OP("RbmAddProduct")
+    .Input("start: float")
+    .Input("left: float")
+    .Input("right: float")
+    .Output("sum: float")
+    .SetShapeFn([](InferenceContext* c) {
+      c->set_output(0, c->Matrix(Size(c, 1, 0), Either(c, Size(c, 2, 1), Size(c, 0, 1))));
+      return absl::OkStatus();
+    });
+
 }  // namespace
 }  // namespace rbm

@@ -3,6 +3,18 @@
 import zlib
 
 import keras
+import tensorflow as tf
+
+from rbm_tf.ops.product import add_product
+
+
+class Dense(keras.layers.Dense):
+    """Keras's layer and weights, with the backend's own product."""
+
+    def call(self, inputs: tf.Tensor) -> tf.Tensor:
+        """[rows, units] from `inputs` [rows, input size]."""
+        bias = self.bias if self.use_bias else tf.zeros([self.units])
+        return self.activation(add_product(bias, inputs, self.kernel))
 
 
 def layer_seed(seed: int, name: str) -> int:
@@ -12,10 +24,10 @@ def layer_seed(seed: int, name: str) -> int:
 
 def dense(
     name: str, inputs: int, units: int, seed: int, activation: str | None = None, bias: bool = True
-) -> keras.layers.Dense:
-    """A built layer. Give it matrices: with a third axis its gradient is several times slower."""
+) -> Dense:
+    """A built layer."""
     initializer = keras.initializers.GlorotUniform(layer_seed(seed, name))
-    layer = keras.layers.Dense(units, activation, bias, initializer, name=name)
+    layer = Dense(units, activation, bias, initializer, name=name)
     layer.build((None, inputs))
     return layer
 

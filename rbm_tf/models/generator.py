@@ -10,6 +10,7 @@ from rbm_tf.config import GeneratorConfig
 from rbm_tf.models.building import dense, layer_seed
 from rbm_tf.ops import random
 from rbm_tf.ops.log_space import LOG_ZERO
+from rbm_tf.ops.product import add_product
 from rbm_tf.text.vocabulary import PAD, START, UNKNOWN, Sequences
 
 DecoderState = tuple[tf.Tensor, ...]  # each [rows, size]
@@ -93,8 +94,8 @@ class Generator(keras.layers.Layer, abc.ABC):
         features = random.dropout(features, self.dropout_rate, dropout_keys, "features")
         # Masking the bias rather than the logits saves a pass over the largest tensor.
         mask = tf.reduce_sum(tf.one_hot([PAD, START], self.vocabulary_size, LOG_ZERO, 0.0), 0)
-        logits = tf.matmul(self._read_out(features), self.to_vocabulary.kernel)
-        return tf.nn.bias_add(logits, self.to_vocabulary.bias + mask)
+        bias = self.to_vocabulary.bias + mask
+        return add_product(bias, self._read_out(features), self.to_vocabulary.kernel)
 
     def _read_out(self, features: tf.Tensor) -> tf.Tensor:
         """[rows, hidden size] from a step's features."""

@@ -11,6 +11,7 @@ import tensorflow as tf
 from rbm_tf.models.building import layer_seed
 from rbm_tf.models.packing import Packing
 from rbm_tf.ops.lstm import lstm_gates
+from rbm_tf.ops.product import add_product
 
 State = tuple[tf.Tensor, tf.Tensor]  # the cell and the hidden state, each [rows, size]
 
@@ -67,8 +68,8 @@ class Lstm(keras.layers.Layer):
         return tf.transpose(hiddens, [1, 0, 2]), final
 
     def _from_inputs(self, inputs: tf.Tensor) -> tf.Tensor:
-        return tf.nn.bias_add(tf.matmul(inputs, self.kernel), self.bias)
+        return add_product(self.bias, inputs, self.kernel)
 
     def _advance(self, from_inputs: tf.Tensor, state: State) -> State:
         cell, hidden = state
-        return lstm_gates(from_inputs + tf.matmul(hidden, self.recurrent_kernel), cell)
+        return lstm_gates(add_product(from_inputs, hidden, self.recurrent_kernel), cell)

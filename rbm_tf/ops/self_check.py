@@ -17,8 +17,9 @@ from rbm_tf.ops.log_space import is_possible
 from rbm_tf.ops.lstm import lstm_gates
 from rbm_tf.ops.mixture_sampling import sample_categorical, sample_mixture
 from rbm_tf.ops.mixture_top_k import mixture_top_k
+from rbm_tf.ops.product import add_product
 
-_DIFFERENTIABLE = (additive_attention, lstm_gates, copy_scatter)
+_DIFFERENTIABLE = (add_product, additive_attention, lstm_gates, copy_scatter)
 _NEVER_COMPILED = (mixture_top_k, sample_mixture)
 
 
@@ -49,7 +50,7 @@ def _compare_all(name: backend.Backend) -> None:
 
 
 def _cases() -> dict[Callable[..., Any], tuple[tf.Tensor, ...]]:
-    """Sizes of 11 reach both the vector loops and their remainders."""
+    """Sizes of 11 and 19 reach both the vector loops and their remainders."""
     logits, log_attention = _waves(2, 11), tf.nn.log_softmax(_waves(2, 3))
     source_ids = tf.constant([[4, 11, 4], [12, 0, 7]])
     mixture = logits, _waves(2), log_attention, source_ids
@@ -57,6 +58,7 @@ def _cases() -> dict[Callable[..., Any], tuple[tf.Tensor, ...]]:
     rows, uniforms = tf.constant([1, 0, 1]), tf.constant([0.1, 0.5, 0.9])
     logit_rows = tf.constant([1, -1, 1])
     return {
+        add_product: (_waves(19), _waves(2, 11), _waves(11, 19)),
         additive_attention: (_waves(3, 11), *memory, rows),
         lstm_gates: (_waves(2, 44), _waves(2, 11)),
         copy_scatter: mixture,

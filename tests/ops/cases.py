@@ -14,8 +14,9 @@ from rbm_tf.ops.log_space import LOG_ZERO, is_possible
 from rbm_tf.ops.lstm import lstm_gates
 from rbm_tf.ops.mixture_sampling import sample_categorical, sample_mixture
 from rbm_tf.ops.mixture_top_k import mixture_top_k
+from rbm_tf.ops.product import add_product
 
-DIFFERENTIABLE = [additive_attention, lstm_gates, copy_scatter]
+DIFFERENTIABLE = [add_product, additive_attention, lstm_gates, copy_scatter]
 SAMPLERS = [sample_categorical, sample_mixture]
 OPS = [*DIFFERENTIABLE, mixture_top_k, *SAMPLERS]
 
@@ -64,6 +65,12 @@ def arguments(op, scale=SMALL):
     def integers(low, high, *shape):
         return generator.integers(low, high, shape, np.int32)
 
+    if op is add_product:
+        return {
+            "start": floats(rows, vocabulary),
+            "left": floats(rows, size),
+            "right": floats(size, vocabulary),
+        }
     if op is lstm_gates:
         return {"gates": floats(rows, 4 * size), "cell": floats(rows, size)}
     if op is additive_attention:

@@ -10,6 +10,7 @@ from rbm_tf.ops.copy_scatter import copy_scatter
 from rbm_tf.ops.lstm import lstm_gates
 from rbm_tf.ops.mixture_sampling import sample_categorical, sample_mixture
 from rbm_tf.ops.mixture_top_k import mixture_top_k
+from rbm_tf.ops.product import add_product
 from tests.ops.cases import DIFFERENTIABLE, OPS, SAMPLERS, SMALL, arguments, native_only, run
 
 pytestmark = native_only
@@ -84,6 +85,11 @@ def test_an_empty_vocabulary_is_refused(backend, op):
     inputs = arguments(op)
     with pytest.raises(tf.errors.InvalidArgumentError, match="at least one"):
         run(backend, op, {**inputs, "logits": inputs["logits"][:, :0]})
+
+
+def test_a_product_of_no_terms_is_refused(backend):
+    with pytest.raises(tf.errors.InvalidArgumentError, match="at least one"):
+        run(backend, add_product, arguments(add_product, SMALL._replace(size=0)))
 
 
 @pytest.mark.parametrize("op", [*DIFFERENTIABLE, mixture_top_k])

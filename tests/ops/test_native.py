@@ -10,6 +10,7 @@ from rbm_tf.ops.backend import use
 from rbm_tf.ops.copy_scatter import copy_scatter
 from rbm_tf.ops.log_space import LOG_ZERO
 from rbm_tf.ops.mixture_top_k import mixture_top_k
+from rbm_tf.ops.product import add_product
 from tests.ops.cases import (
     DIFFERENTIABLE,
     OPS,
@@ -27,7 +28,7 @@ pytestmark = native_only
 
 # Enough work that the thread pool divides it.
 LARGE = Scale(rows=150, batch=8, width=20, size=259, vocabulary=2003)
-NOT_BY_ROW = {"keys", "values", "weight", "lengths", "count"}
+NOT_BY_ROW = {"keys", "values", "weight", "lengths", "count", "right"}
 
 
 @pytest.mark.parametrize("op", DIFFERENTIABLE)
@@ -71,6 +72,21 @@ def test_a_saturated_switch_makes_no_nan(backend, switch):
     inputs["switch"][:] = switch
     expected = with_gradients("reference", copy_scatter, inputs)
     assert_close(with_gradients(backend, copy_scatter, inputs), expected)
+
+
+@pytest.mark.parametrize("rows", [0, 1, 7, 12, 13, 200])
+def test_a_bias_is_added_to_every_row_of_a_product(backend, rows):
+    inputs = arguments(add_product, LARGE._replace(rows=rows, vocabulary=149))
+    inputs["start"] = np.arange(149, dtype=np.float32)
+    actual = with_gradients(backend, add_product, inputs)
+    assert_close(actual, with_gradients("reference", add_product, inputs))
+
+
+def test_a_product_is_left_to_tensorflow_on_a_gpu(backend, monkeypatch):
+    monkeypatch.setattr(tf.config, "get_visible_devices", lambda kind: [kind])
+    with tf.Graph().as_default() as graph, use(backend):
+        add_product(**{key: tf.constant(x) for key, x in arguments(add_product).items()})
+    assert {op.type for op in graph.get_operations()} == {"Const", "MatMul", "AddV2"}
 
 
 def test_attention_without_sentences_pairs_row_and_sentence(backend):

@@ -12,6 +12,7 @@ from rbm_tf.ops.copy_scatter import copy_scatter
 from rbm_tf.ops.log_space import LOG_ZERO
 from rbm_tf.ops.lstm import lstm_gates
 from rbm_tf.ops.mixture_sampling import sample_categorical
+from rbm_tf.ops.product import add_product
 from tests.ops.cases import (
     DIFFERENTIABLE,
     arguments,
@@ -51,6 +52,7 @@ def numpy_copy_scatter(logits, switch, log_attention, source_ids):
 @pytest.mark.parametrize(
     ("op", "oracle"),
     [
+        (add_product, lambda start, left, right: [start + left @ right]),
         (additive_attention, numpy_attention),
         (lstm_gates, numpy_lstm_gates),
         (copy_scatter, numpy_copy_scatter),
