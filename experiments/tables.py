@@ -14,7 +14,7 @@ from rbm_tf.metrics.tables import format_table
 
 Records = dict[str, list[Record]]
 
-_COLUMNS = (*bootstrap.MEASURES, "copy_rate")
+_COLUMNS = (*paper.MEASURES, "rougeL", "bleu4", "self_bleu4", "ibleu", "copy_rate")
 _COMPARED = (*paper.MEASURES, "self_bleu4")
 _STAGE_SCORES = ("reference_wins", "reward", "auc", "loss")  # the first that a stage has
 _SUBSETS = {"seen": "Sources seen in training", "unseen": "Sources not seen in training"}

@@ -1,7 +1,6 @@
 """Turns a preset's name, a YAML file or a mapping, plus overrides, into a checked `Config`."""
 
 import difflib
-import functools
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -14,6 +13,7 @@ from rbm_tf.config import Config
 from rbm_tf.errors import RbmError
 
 ConfigSource = str | os.PathLike[str] | Mapping[str, Any]
+_Layer = tuple[Path | None, dict[str, Any]]
 
 
 def preset_files() -> dict[str, Path]:
@@ -28,7 +28,13 @@ def load_config(source: ConfigSource, overrides: Mapping[str, Any] | None = None
 
     In a list of sources such as "quora2,rbm_irl", each overrides those before it.
     """
-    settings = _resolve(source, Path(), ())
+    if not isinstance(source, str | os.PathLike | Mapping):
+        raise RbmError(f"config must be a preset's name, a YAML file or a mapping, not {source!r}")
+    if not isinstance(overrides, Mapping | None):
+        raise RbmError(f"overrides must map settings to values, as in {{'seed': 2}}: {overrides!r}")
+    settings: dict[str, Any] = {}
+    for _, layer in _layers(source, Path(), ()):
+        settings = _merge(settings, layer)
     for dotted_key, value in (overrides or {}).items():
         for key in reversed(dotted_key.split(".")):
             value = {key: value}
@@ -67,7 +73,9 @@ def flatten(settings: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     return flat
 
 
-def _resolve(source: ConfigSource, folder: Path, visited: tuple[Path, ...]) -> dict[str, Any]:
+def _layers(source: ConfigSource, folder: Path, visited: tuple[Path, ...]) -> list[_Layer]:
+    """What `source` extends, then its own settings, in the order that they apply."""
+    path = None
     if isinstance(source, Mapping):
         settings = dict(source)
     elif isinstance(source, str) and "," in source and not (folder / source).is_file():
@@ -78,11 +86,12 @@ def _resolve(source: ConfigSource, folder: Path, visited: tuple[Path, ...]) -> d
             raise RbmError(f"{path}: `extends` leads back to this file")
         settings, folder, visited = _read(path), path.parent, (*visited, path)
     parents = settings.pop("extends", None) or []
-    inherited = (
-        _resolve(str(parent), folder, visited)
-        for parent in (parents if isinstance(parents, list) else [parents])
-    )
-    return functools.reduce(_merge, [*inherited, settings], {})
+    layers: list[_Layer] = []
+    for parent in parents if isinstance(parents, list) else [parents]:
+        *inherited, own = _layers(str(parent), folder, visited)
+        # Applied again, a shared ancestor would undo what the earlier parents changed in it.
+        layers += [*(layer for layer in inherited if layer not in layers), own]
+    return [*layers, (path, settings)]
 
 
 def _find(source: str | os.PathLike[str], folder: Path) -> Path:

@@ -43,6 +43,12 @@ def test_in_a_list_of_presets_each_overrides_those_before_it():
     assert load_config("rl_rouge,rbm_irl").reinforce.reward == "irl"
 
 
+@pytest.mark.parametrize("names", ["quora2,paper", "paper,quora2"])
+def test_presets_that_extend_the_same_one_keep_each_others_changes(names):
+    expected = load_config("paper").model_copy(update={"data": load_config("quora2").data})
+    assert load_config(names) == expected
+
+
 @pytest.mark.parametrize(
     ("assignment", "message"),
     [

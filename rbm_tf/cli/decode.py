@@ -48,16 +48,19 @@ def define_flags(flag_values: flags.FlagValues) -> None:
 def run(flag_values: flags.FlagValues, arguments: list[str]) -> None:
     """Prints the answers in the order of the input, as they become ready."""
     from rbm_tf.data.pairs import ReadOptions, iter_lines
+    from rbm_tf.serving.options import check_options
 
     if bool(arguments) == (flag_values.input is not None):
         raise RbmError("give either sentences or --input=FILE (- for stdin)")
+    options: dict[str, Any] = {name: flag_values[name].value for name in _SEARCH_FLAGS}
+    check_options(**options)
+    common_flags.model_dir(flag_values)  # Before the wait for stdin.
     lines: Iterable[str] = arguments
     if not arguments:
         lines = iter_lines(flag_values.input, ReadOptions(encoding=flag_values.encoding))
     chunks = in_chunks(lines)
     first = next(chunks, [])  # An unreadable file is reported before the model loads.
     paraphraser = common_flags.load_paraphraser(flag_values)
-    options: dict[str, Any] = {name: flag_values[name].value for name in _SEARCH_FLAGS}
     show = _print_text if flag_values.format == "text" else _print_jsonl
     for texts in itertools.chain([first], chunks):
         for text, found in zip(texts, paraphraser.paraphrase(texts, **options), strict=True):

@@ -30,6 +30,7 @@ def run(flag_values: flags.FlagValues, arguments: list[str]) -> None:
     from rbm_tf.data.split_files import encode_cell
 
     options = reader_flags.read_options(flag_values)
+    common_flags.model_dir(flag_values)  # Before the wait for stdin.
     chunks = in_chunks(iter_pairs(flag_values.input, options, keep_all=True))
     first = next(chunks, [])  # An unreadable file is reported before the model loads.
     paraphraser = common_flags.load_paraphraser(flag_values)

@@ -2,17 +2,15 @@
 
 import dataclasses
 import logging
-import math
-import numbers
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-from rbm_tf.config import MAX_CANDIDATES
-from rbm_tf.errors import RbmError, check_integer
+from rbm_tf.errors import RbmError
 from rbm_tf.ops.backend import Backend, resolve
 from rbm_tf.serving.module import DRAWS_PER_PARAPHRASE, ServingModule
+from rbm_tf.serving.options import check_options
 from rbm_tf.storage.model import Model, load_model
 from rbm_tf.storage.model_directory import ModelDirectory
 from rbm_tf.text.tokenizer import to_tensor
@@ -101,21 +99,11 @@ class Paraphraser:
             seed: the same seed and text give the same samples.
         """
         texts = _checked_texts("texts", texts)
-        check_integer("n", n, 1, MAX_CANDIDATES)
+        check_options(n, beam_size, sample, temperature, top_k, seed)
         if sample:
-            if beam_size is not None:
-                raise RbmError("beam_size has no effect on sampling; leave one of them out")
-            if not (isinstance(temperature, numbers.Real) and 0 < float(temperature) < math.inf):
-                raise RbmError(f"temperature must be a number above 0, not {temperature!r}")
-            check_integer("top_k", top_k, 0, 2**31 - 1)
-            check_integer("seed", seed, 0, 2**63 - 1)
             function, rows = self._module.sample, n * DRAWS_PER_PARAPHRASE
             options: tuple[float, ...] = (int(seed), float(temperature), int(top_k))
         else:
-            if (temperature, top_k) != (1.0, 0):
-                raise RbmError("temperature and top_k have no effect on a search; set sample too")
-            if beam_size is not None:
-                check_integer("beam_size", beam_size, 1, MAX_CANDIDATES)
             function, rows = self._module.search, self._module.beam_width(n, beam_size)
             options = (int(rows),)
         self._module.model.require_generator()

@@ -43,6 +43,7 @@ class Manifest(pydantic.BaseModel):
     format: int = FORMAT
     generator: WeightsName | None = None
     evaluator: WeightsName | None = None
+    reward: str | None = None  # the name of the user's own function, once one has been given
     stages: dict[StageName, Progress] = {}
 
     @property

@@ -25,6 +25,11 @@ def load_splits(data: Data | None, config: Config, options: ReadOptions) -> Spli
             raise RbmError("no data: give a file of pairs, or a directory from `rbm prepare`")
         logger.info("Training on a synthetic corpus, made from templates")
         data = synthetic_pairs(config.synthetic_pairs, config.seed)
+    # A dict or a data frame would yield the names of its columns, which look like files.
+    if hasattr(data, "keys") or not isinstance(data, Iterable | os.PathLike):
+        raise RbmError(
+            f"data must be a path, a list of paths or a list of pairs, not {type(data).__name__}"
+        )
     items: list[object] = [data] if isinstance(data, str | os.PathLike) else list(data)
     paths = [Path(item) for item in items if isinstance(item, str | os.PathLike)]
     if len(items) == len(paths) == 1 and paths[0].is_dir():

@@ -32,6 +32,11 @@ def choose_reward(
                 f"a reward was given, and the config has reinforce.reward={asked}; leave one out"
             )
         return "function"
+    if manifest.reward and asked == "auto" and "reinforce" in stages:
+        raise RbmError(
+            f"this run was given the reward {manifest.reward}; give it again, or name another"
+            " with reinforce.reward"
+        )
     has_evaluator = manifest.evaluator is not None or "fit_evaluator" in stages
     if asked == "evaluator" and not has_evaluator:
         raise RbmError(

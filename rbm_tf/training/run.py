@@ -8,7 +8,7 @@ from typing import Any
 from rbm_tf.config import Config
 from rbm_tf.data.prepared import write_splits
 from rbm_tf.data.word_vectors import load_vectors
-from rbm_tf.errors import RbmError
+from rbm_tf.errors import RbmError, function_name
 from rbm_tf.ops.backend import resolve
 from rbm_tf.presets import ConfigSource
 from rbm_tf.rl.rewards import (
@@ -87,6 +87,9 @@ def execute(plan: Plan) -> None:
         if not plan.manifest.stages:
             _create_directory(plan, model)
         directory.write_config(plan.config)
+        if plan.reward is not None:
+            named = {"reward": function_name(plan.reward)}
+            directory.write_manifest(directory.read_manifest().model_copy(update=named))
         if not plan.stages:
             logger.info("%s: every stage has ended already", directory.path)
         if {"pretrain", "reinforce"} & set(plan.stages):
@@ -147,6 +150,7 @@ def _create_directory(plan: Plan, model: Model) -> None:
 
 
 def _reinforce(plan: Plan, model: Model) -> None:
+    logger.info("Reinforcing with %s", plan.reinforce_inputs)
     vocabulary = model.require_generator().vocabulary
     with contextlib.ExitStack() as stack:
         reward: Reward

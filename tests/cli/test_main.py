@@ -8,18 +8,20 @@ import rbm_tf
 from rbm_tf.cli.main import VERBS
 
 BIN = Path(__file__).parents[2] / "bin"
+MODEL = f"--model_dir={Path(__file__).parents[1] / 'fixtures' / 'format1' / 'model'}"
 
 
 def test_help_and_early_errors_do_not_import_tensorflow(tmp_path):
     commands = [["--help"], ["--version"], *([verb, "--help"] for verb in VERBS)]
     commands += [["decode", "--m"], ["decode", "a", "--model_dir=absent"]]
     commands += [["train", "--model_dir=m", "--set=sed=1"], ["train", "--model_dir=m", "--data=no"]]
+    commands += [["decode", MODEL, "a", flag] for flag in ("--n=0", "--temperature=0.8")]
     script = (
         "import sys; from rbm_tf.cli.main import run\n"
         f"print([run(command) for command in {commands}], 'tensorflow' in sys.modules)"
     )
     output = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
-    assert output.splitlines()[-1] == f"{[0] * (2 + len(VERBS)) + [2] * 4} False"
+    assert output.splitlines()[-1] == f"{[0] * (2 + len(VERBS)) + [2] * 6} False"
     assert not list(tmp_path.iterdir())
 
 
@@ -41,7 +43,9 @@ def test_each_launcher_is_its_verb(rbm, verb):
         (["decode", "--n=many", "a"], "--n=many"),
         (["decode"], "either sentences or --input"),
         (["decode", "a"], "bundles no model"),
-        (["decode", "--input=absent.txt"], "absent.txt"),
+        (["decode", MODEL, "--input=absent.txt"], "absent.txt"),
+        (["decode", "--model_dir=absent", "--input=-"], "absent: not a model"),
+        (["score", "--model_dir=absent", "--input=-"], "absent: not a model"),
         (["evaluate", "--data=a", "--hypotheses=b", "--model_dir=c"], "only one"),
     ],
 )

@@ -101,6 +101,10 @@ def test_a_changed_run_is_refused_and_loses_nothing(model_copy, arguments, messa
     ("arguments", "message"),
     [
         ({}, "no data"),
+        ({"data": {"source": ["a"], "target": ["b"]}}, "list of pairs, not dict"),
+        ({"data": 3}, "list of pairs, not int"),
+        ({"data": PAIRS, "overrides": ["pretrain.epochs=3"]}, "overrides must map"),
+        ({"data": PAIRS, "config": ["quora2", "rbm_irl"]}, "config must be"),
         ({"data": POSITIVES, "overrides": {"stages": ["fit_evaluator"]}}, "labelled 0.*rbm_irl"),
         ({"data": POSITIVES, "overrides": {"reinforce.reward": "evaluator"}}, "pairs labelled 0"),
         ({"data": PAIRS, "overrides": {"reinforce.reward": "irl"}, "reward": len}, "leave one"),
@@ -124,6 +128,23 @@ def test_a_run_that_cannot_finish_is_refused_before_it_starts(tmp_path, argument
     with pytest.raises(RbmError, match=message):
         rbm_tf.train(model_dir=tmp_path, **arguments)
     assert not ModelDirectory(tmp_path).exists()
+
+
+def test_a_reward_is_not_forgotten_by_a_run_that_stops_before_reinforcement(tmp_path, monkeypatch):
+    def stop(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("rbm_tf.training.run.FitEvaluator", stop)
+    with pytest.raises(KeyboardInterrupt):
+        rbm_tf.train(QUICK_RUN, model_dir=tmp_path, reward=max, overrides={"pretrain.steps": 1})
+
+    def resume(reward=None, overrides=None):
+        return make_plan(None, overrides, tmp_path, None, reward, None, None).reward_kind
+
+    with pytest.raises(RbmError, match="given the reward builtins:max; give it again"):
+        resume()
+    assert resume(reward=max) == "function"
+    assert resume(overrides={"reinforce.reward": "evaluator"}) == "evaluator"
 
 
 def plan_from(origin, model_dir, data=None, overrides=None, stage=None):
