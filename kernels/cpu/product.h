@@ -95,7 +95,8 @@ inline void Pack(Operand right, Index depth, Index columns, float* packed) {
   for (Index k = 0; k < depth; ++k) {
     float* to = packed + k * kTileColumns;
     for (Index tile = 0; tile < tiles; ++tile, to += depth * kTileColumns) {
-      ForColumns(kTileColumns, [&](Columns c) { c.Store(to, c.Load(right[k] + tile * kTileColumns)); });
+      const float* from = right[k] + tile * kTileColumns;
+      ForColumns(kTileColumns, [&](Columns c) { c.Store(to, c.Load(from)); });
     }
     if (rest) std::copy_n(right[k] + tiles * kTileColumns, rest, to);
   }
