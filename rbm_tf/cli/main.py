@@ -34,6 +34,8 @@ _BAD_INPUT = 2
 def main(argv: Sequence[str] | None = None) -> None:
     """Runs `rbm` with `argv`, the words after the program's name, and exits."""
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    # Where oneDNN is on, it prints a notice at any log level, and it gains these models nothing.
+    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
     os.environ["KERAS_BACKEND"] = "tensorflow"
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")

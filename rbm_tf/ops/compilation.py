@@ -1,5 +1,6 @@
 """Graph functions for a chosen backend, and the parts of them that XLA compiles."""
 
+import functools
 from collections.abc import Callable, Sequence
 from typing import Any, ParamSpec, TypeVar
 
@@ -20,7 +21,8 @@ def graph_function(
         with backends.use(backend):
             return function(*arguments)
 
-    return tf.function(traced, signature, autograph=False)
+    # TensorFlow counts traces by code object, and would warn that these are one graph, retracing.
+    return tf.function(functools.partial(traced), signature, autograph=False)
 
 
 def needs_static_shapes() -> bool:

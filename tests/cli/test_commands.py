@@ -23,10 +23,11 @@ def test_decode_answers_each_line_as_the_api_does(rbm, model_dir, paraphraser, t
     status, stdout, _ = rbm("decode", *flags)
     expected = [
         {"text": line, "paraphrases": [{"text": x.text, "score": round(x.score, 4)} for x in found]}
+        | ({"truncated": True} if found.truncated else {})
         for line, found in zip(lines, paraphraser.paraphrase(lines, n=2), strict=True)
     ]
     expected[1]["reason"] = "the input is empty"
-    expected[3]["truncated"] = True
+    assert expected[3]["truncated"]
     assert (status, records(stdout)) == (0, expected)
 
 

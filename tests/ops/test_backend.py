@@ -8,6 +8,7 @@ import tensorflow as tf
 from rbm_tf import RbmError
 from rbm_tf.ops import backend as backends
 from rbm_tf.ops import library, self_check
+from rbm_tf.ops.compilation import graph_function
 from tests.ops.cases import native_only
 
 
@@ -58,7 +59,7 @@ def test_auto_falls_back_from_an_xla_that_disagrees(monkeypatch, caplog):
     monkeypatch.setattr(tf.config, "get_visible_devices", lambda kind: [kind])
     monkeypatch.setattr(self_check, "compiled", lambda run: lambda x: [y + 1 for y in run(x)])
     assert backends.resolve("auto") == "reference"
-    assert "the xla additive_attention disagrees" in caplog.text
+    assert "the xla add_product disagrees" in caplog.text
 
 
 @native_only
@@ -101,3 +102,9 @@ def test_a_faulty_op(backend, monkeypatch, caplog, name, replacement, reason):
     forget()
     monkeypatch.setattr(tf, "load_op_library", lambda path: faulty)
     assert_falls_back(caplog, reason)
+
+
+def test_many_graphs_are_not_taken_for_one_that_retraces(caplog):
+    for _ in range(12):
+        assert graph_function(tf.negative, [tf.TensorSpec([])], "reference")(1.0) == -1
+    assert "retracing" not in caplog.text

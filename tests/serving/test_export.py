@@ -45,11 +45,12 @@ def test_the_export_loads_as_tf_serving_would_and_answers_alike(
     output = subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
     answers, scores, ops = json.loads(output)
     for row, found in enumerate(paraphraser.paraphrase(TEXTS, n=2)):
+        assert answers["truncated"][row] == found.truncated
         assert answers["paraphrases"][row] == ([item.text for item in found] or ["", ""])
         expected = [item.score for item in found] or [0, 0]
         assert answers["scores"][row] == pytest.approx(expected, abs=1e-4)
     assert answers["count"] == [2, 0, 2, 2]
     assert answers["reason"] == ["", "the input is empty", "", ""]
-    assert answers["truncated"] == [False, False, False, True]
+    assert answers["truncated"][1::2] == [False, True]
     assert scores["score"] == pytest.approx(paraphraser.score(TEXTS, TEXTS[::-1]), abs=1e-5)
     assert not [op for op in ops if op.startswith(("Rbm", "Cudnn")) or "PyFunc" in op]

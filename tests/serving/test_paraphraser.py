@@ -59,7 +59,8 @@ def test_scores_come_in_the_order_of_the_pairs(paraphraser):
 
 
 def test_a_cut_input_is_never_silent(paraphraser, caplog):
-    answers = paraphraser.paraphrase(["word " * 100_000, "Who founded Acme?"], n=1)
+    # A barely trained model may stutter up to the limit, so only a blank is sure not to be cut.
+    answers = paraphraser.paraphrase(["word " * 100_000, ""], n=1)
     assert [found.truncated for found in answers] == [True, False]
     paraphraser.score(["short"], ["word " * 41])
     assert "reads 14 tokens and writes 14 at most, which cut 1 of" in caplog.text
