@@ -33,13 +33,15 @@ _BAD_INPUT = 2
 
 def main(argv: Sequence[str] | None = None) -> None:
     """Runs `rbm` with `argv`, the words after the program's name, and exits."""
+    argv = sys.argv[1:] if argv is None else argv
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-    # Where oneDNN is on, it prints a notice at any log level, and it gains these models nothing.
-    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
+    # oneDNN prints a notice at any log level. Training keeps it, to round as `rbm_tf.train` does.
+    if "train" not in argv[:1]:
+        os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
     os.environ["KERAS_BACKEND"] = "tensorflow"
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
-    sys.exit(run(sys.argv[1:] if argv is None else argv))
+    sys.exit(run(argv))
 
 
 def run(argv: Sequence[str]) -> int:
