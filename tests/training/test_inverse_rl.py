@@ -58,7 +58,7 @@ def test_it_learns_to_rank_references_above_samples_from_paraphrases_alone(unbro
     directory, taken = unbroken
     manifest = ModelDirectory(directory).read_manifest()
     before, after = (past.scores for past in manifest.stages["reinforce"].validations)
-    assert after["reference_wins"] > max(65, before["reference_wins"] + 8)
+    assert after["reference_wins"] > max(70, before["reference_wins"] + 10)
     gaps = [x["evaluator_reference_reward"] - x["evaluator_sample_reward"] for x in taken[:FIRST]]
     assert abs(gaps[0]) < 0.1 < 0.3 < np.mean(gaps[-20:])
     assert manifest.parts == {"generator": "reinforce", "evaluator": "reinforce"}
