@@ -3,6 +3,7 @@
   python -m experiments.run --setting=quora2 --data=runs/data/quora2 [--rows=rbm_sl --seeds=1,2,3]
 
 A row is run unless it has a record from the same test pairs and the same pre-trained generator.
+With --rates=1e-5,1e-4 it instead tries RbM-SL at each learning rate, on the validation pairs.
 """
 
 import logging
@@ -16,7 +17,8 @@ import rbm_tf
 from experiments import document
 from experiments.records import RESULTS, Record, record_path, save_record
 from experiments.rows import COPY, POINTER, RBM_SL, ROWS, default_rows, row_config
-from experiments.scoring import HeldOutPairs, weights_digest
+from experiments.scoring import HeldOutPairs, validation_scores, weights_digest
+from experiments.tuning import Trial, load_trials, save_trial
 from rbm_tf.data.prepared import read_splits
 from rbm_tf.metrics.meteor import Meteor
 from rbm_tf.presets import load_config
@@ -51,6 +53,38 @@ class Experiment:
                     )
                     save_record(self._results, record, resampled)
                     yield record
+
+    def tune(self, rates: Sequence[float]) -> Iterator[Trial]:
+        """Yields each new trial once it is saved, after those of copying and of the start."""
+        self._train_base(["pretrain", "fit_evaluator"])
+        pointer = weights_digest(self._base.weights("generator", "pretrain"))
+        done = {(x.row, x.learning_rate) for x in load_trials(self._results, pointer)}
+        pairs = paraphrases(self._splits.validation)
+        for name, rate in [(COPY, None), (POINTER, None), *((RBM_SL, rate) for rate in rates)]:
+            if (name, rate) not in done:
+                scores = validation_scores(pairs, self._trial_model(name, rate))
+                trial = Trial(
+                    row=name,
+                    learning_rate=rate,
+                    pointer_digest=pointer,
+                    count=len(pairs),
+                    scores=scores,
+                )
+                save_trial(self._results, trial)
+                yield trial
+
+    def _trial_model(self, name: str, rate: float | None) -> rbm_tf.Paraphraser | None:
+        if name == COPY:
+            return None
+        if name == POINTER:
+            return rbm_tf.Paraphraser.load(self._base.path, stage="pretrain")
+        return rbm_tf.train(
+            self._setting,
+            overrides={"stages": ["reinforce"], "reinforce.learning_rate": rate},
+            model_dir=self._folder / f"{name}-rate{rate:g}",
+            init_from=self._base.path,
+            init_stage="pretrain",
+        )
 
     def _has_record(self, name: str, seed: int, start: str | None) -> bool:
         path = record_path(self._results, name, seed)
@@ -103,7 +137,16 @@ def define_flags() -> None:
     flags.register_validator("rows", lambda names: {*names} <= {*ROWS}, f"rows are {[*ROWS]}")
     flags.DEFINE_list("seeds", "1", "The seeds of the rows that fine-tune.")
     flags.register_validator("seeds", lambda seeds: all(map(str.isdecimal, seeds)), "not numbers")
+    flags.DEFINE_list("rates", [], "Learning rates to try on the validation pairs; no row is run.")
+    flags.register_validator("rates", _are_rates, "not numbers above 0")
     flags.DEFINE_string("runs", "runs", "Where the models go.")
+
+
+def _are_rates(rates: list[str]) -> bool:
+    try:
+        return all(float(rate) > 0 for rate in rates)
+    except ValueError:
+        return False
 
 
 def main(_: list[str]) -> int:
@@ -111,7 +154,9 @@ def main(_: list[str]) -> int:
     names, seeds = flags.FLAGS.rows or default_rows(setting), [*map(int, flags.FLAGS.seeds)]
     try:
         with Meteor() as meteor:
-            for _record in Experiment(setting, data, runs, RESULTS, meteor).run(names, seeds):
+            experiment = Experiment(setting, data, runs, RESULTS, meteor)
+            rates = [*map(float, flags.FLAGS.rates)]
+            for _result in experiment.tune(rates) if rates else experiment.run(names, seeds):
                 document.rewrite()
     except rbm_tf.RbmError as error:
         logger.error("%s", error)

@@ -1,7 +1,7 @@
-"""Decodes the test split once for a row, and makes its record."""
+"""Decodes held-out pairs: the test split once for a row's record, and validation for tuning."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -9,8 +9,10 @@ import numpy as np
 from experiments.bootstrap import resample_counts, resampled_scores
 from experiments.records import Record, StageRecord
 from rbm_tf import Paraphraser
+from rbm_tf.data.pairs import Pair
 from rbm_tf.data.splits import Splits
 from rbm_tf.metrics.classification import classification_scores
+from rbm_tf.metrics.generation import generation_scores
 from rbm_tf.metrics.meteor import Meteor
 from rbm_tf.metrics.report import method_line, subset_scores
 from rbm_tf.serving.evaluation import describe_decoding
@@ -26,6 +28,14 @@ from rbm_tf.training.examples import labelled, paraphrases, sentences_of
 def weights_digest(path: Path) -> str:
     arrays = load_arrays(path)
     return _digest(arrays[name].tobytes() for name in sorted(arrays))
+
+
+def validation_scores(pairs: Sequence[Pair], paraphraser: Paraphraser | None) -> dict[str, float]:
+    """The scores of a model, or of copying."""
+    sources, targets, _ = zip(*pairs, strict=True)
+    outputs = best_texts(paraphraser, sources) if paraphraser else sources
+    references = [[text] for text in join_words(targets)]
+    return _rounded(generation_scores(join_words(sources), join_words(outputs), references))
 
 
 class HeldOutPairs:

@@ -9,6 +9,7 @@ import numpy as np
 from experiments import bootstrap, paper
 from experiments.records import Record, load_records, load_resampled
 from experiments.rows import COPY, POINTER, ROWS, default_rows
+from experiments.tuning import load_trials, trials_table
 from rbm_tf.metrics.report import HEADINGS
 from rbm_tf.metrics.tables import format_table
 
@@ -61,6 +62,9 @@ def _blocks(folder: Path, records: Records) -> Iterator[str]:
             [ROWS[row].label, *(f"{x[name]:.1f}" for name in names)] for row, x in judged.items()
         ]
         yield format_table(["Of", *(HEADINGS[name] for name in names)], rows, 1)
+    if trials := load_trials(folder, pointer.pointer_digest):
+        yield f"The search for a learning rate, on the {trials[0].count:,} validation pairs:"
+        yield trials_table(trials)
     yield f"Decoding: {pointer.decoding} Method: {pointer.method}"
 
 

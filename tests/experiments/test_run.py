@@ -47,12 +47,19 @@ def test_rows_are_run_once_and_become_a_table(model_dir, tmp_path, meteor, caplo
     assert [record.row for record in experiment.run(names, [1])] == ["copy", "pointer", *names]
     assert list(experiment.run(names, [1])) == []
 
+    trials = list(experiment.tune([0.5]))
+    assert [(x.row, x.learning_rate) for x in trials][1:] == [("pointer", None), ("rbm_sl", 0.5)]
+    assert trials[0].scores["copy_rate"] == 100
+    assert trials[1].scores != trials[2].scores
+    assert list(experiment.tune([0.5])) == []
+
     records = load_records(results)
     assert records["likelihood"][0].stages["pretrain"].steps == QUICK_RUN["reinforce"]["steps"]
     assert set(records["rbm_sl"][0].stages) == {"fit_evaluator", "reinforce"}
     section = setting_section(results)
     assert f"{records['pointer'][0].scores['all']['meteor']:.2f}" in section
     assert "RbM-SL > Control: more likelihood training" in section
+    assert f"5e-01 | {trials[2].criterion:13.2f}" in section
     assert "Not measured: RL-ROUGE; RbM-IRL." in section
 
     stale = records["rbm_sl"][0].model_copy(update={"pointer_digest": "another"})
