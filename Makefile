@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/installed
 
-.PHONY: demo test lint install table benchmark
+.PHONY: demo test test-slow lint install table benchmark
 
 demo: $(INSTALLED)
 	$(BIN)/rbm train --config=demo --model_dir=runs/demo
@@ -13,7 +13,11 @@ demo: $(INSTALLED)
 		| $(BIN)/rbm decode --model_dir=runs/demo --input=-
 
 test: $(INSTALLED)
-	$(BIN)/pytest --numprocesses=2 --dist=loadfile
+	$(BIN)/pytest --numprocesses=2 --dist=loadfile -m "not slow"
+
+# Real signals, several devices and several workers.
+test-slow: $(INSTALLED)
+	$(BIN)/pytest --numprocesses=2 --dist=loadfile -m slow
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -45,6 +49,13 @@ benchmark: $(VENV)/installed-extras runs/peers/installed
 		--model_dir=runs/benchmark --set='stages=[pretrain, fit_evaluator]' \
 		--set=pretrain.epochs=1 --set=fit_evaluator.epochs=1
 	$(BIN)/python -m benchmarks.speed --model_dir=runs/benchmark --peers=runs/peers/bin/python
+
+# The versions of TensorFlow that TF Serving links, to load an export in.
+runs/server/installed:
+	$(PYTHON) -m venv runs/server
+	runs/server/bin/python -m pip install tensorflow-cpu==2.20.0
+	runs/server/bin/python -m pip install --no-deps tensorflow-text==2.20.1 tensorflow-serving-api==2.21.0
+	touch $@
 
 # OpenNMT-py pins an old torch, and runs well on a new one.
 runs/peers/installed: benchmarks/peers/requirements.txt

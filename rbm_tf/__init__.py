@@ -10,17 +10,19 @@ from typing import TYPE_CHECKING, Any
 from rbm_tf.errors import RbmError
 
 if TYPE_CHECKING:
+    from rbm_tf.augmenting.run import augment
     from rbm_tf.serving.paraphraser import Paraphrase, Paraphraser, Paraphrases
     from rbm_tf.training.run import train
 
 __version__ = "0.1.0"
-__all__ = ["Paraphrase", "Paraphraser", "Paraphrases", "RbmError", "train"]
+__all__ = ["Paraphrase", "Paraphraser", "Paraphrases", "RbmError", "augment", "train"]
+_MODULES = {"augment": "augmenting.run", "train": "training.run"}
 
 
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    module = "training.run" if name == "train" else "serving.paraphraser"
+    module = _MODULES.get(name, "serving.paraphraser")
     return getattr(importlib.import_module(f"{__name__}.{module}"), name)
 
 

@@ -7,10 +7,16 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, Pos
 
 StageName = Literal["pretrain", "fit_evaluator", "reinforce"]
 TokenUnit = Literal["words", "characters"]
+Strategy = Literal["auto", "single", "mirrored"]
+Precision = Literal["float32", "mixed_bfloat16"]
 Selection = Literal["loss", "bleu2", "rouge2", "ibleu", "last"]
 Share = Annotated[float, Field(ge=0, le=1)]
 Rate = Annotated[float, Field(ge=0, lt=1)]
 SentenceLength = Annotated[int, Field(ge=1, le=512)]
+# Far above real use, so that a slip of the finger is refused before it fills the memory.
+LayerSize = Annotated[int, Field(ge=1, le=8192)]
+VocabularySize = Annotated[int, Field(ge=5, le=1_000_000)]
+BatchSize = Annotated[int, Field(ge=1, le=65_536)]
 
 MAX_CANDIDATES = 128
 
@@ -44,28 +50,28 @@ class GeneratorConfig(Section):
     """The pointer-generator of section 2.2, or a baseline of section 4.1."""
 
     architecture: Literal["pointer", "attentive", "residual_lstm", "vae"] = "pointer"
-    vocabulary_size: Annotated[int, Field(ge=5)] = 5000
+    vocabulary_size: VocabularySize = 5000
     max_source_length: SentenceLength = 40
     max_target_length: SentenceLength = 40
-    embedding_size: PositiveInt = 128
-    hidden_size: PositiveInt = 256
-    attention_size: PositiveInt = 512
+    embedding_size: LayerSize = 128
+    hidden_size: LayerSize = 256
+    attention_size: LayerSize = 512
     layers: Annotated[int, Field(ge=1, le=32)] = 4
-    latent_size: PositiveInt = 1100
+    latent_size: LayerSize = 1100
     dropout: Rate = 0.15
 
 
 class EvaluatorConfig(Section):
     """The decomposable-attention evaluator of section 2.3."""
 
-    vocabulary_size: Annotated[int, Field(ge=5)] = 30000
+    vocabulary_size: VocabularySize = 30000
     max_length: SentenceLength = 40
     vectors: Literal["learned", "file", "encoder"] = "learned"
     vectors_from: str | None = None
-    vector_size: PositiveInt = 300
-    unknown_buckets: PositiveInt = 100
+    vector_size: LayerSize = 300
+    unknown_buckets: Annotated[int, Field(ge=1, le=1_000_000)] = 100
     position_scale: NonNegativeFloat = 0.25
-    hidden_size: PositiveInt = 200
+    hidden_size: LayerSize = 200
     dropout: Rate = 0.2
 
     @pydantic.model_validator(mode="after")
@@ -85,7 +91,7 @@ class OptimizerConfig(Section):
     final_rate_fraction: Share = 0.03
     warmup_steps: NonNegativeInt = 100
     clip_norm: PositiveFloat | None = 2.0
-    batch_size: PositiveInt = 128
+    batch_size: BatchSize = 128
 
 
 class StageConfig(OptimizerConfig):
@@ -123,7 +129,7 @@ class IrlConfig(OptimizerConfig):
     learning_rate: PositiveFloat = 3e-4
     final_rate_fraction: Share = 1.0
     warmup_steps: NonNegativeInt = 20
-    batch_size: PositiveInt = 80
+    batch_size: BatchSize = 80
     first_evaluator_steps: PositiveInt = 500
     evaluator_steps: PositiveInt = 25
     generator_steps: PositiveInt = 25
@@ -139,7 +145,7 @@ class ReinforceConfig(StageConfig):
     learning_rate: PositiveFloat = 1e-4
     final_rate_fraction: Share = 1.0
     warmup_steps: NonNegativeInt = 0
-    batch_size: PositiveInt = 80
+    batch_size: BatchSize = 80
     epochs: PositiveFloat = 1
     validate_every: PositiveInt = 100
     validation_examples: PositiveInt = 1000
@@ -147,7 +153,7 @@ class ReinforceConfig(StageConfig):
     both_directions: bool = True
     select_by: Literal["auto", "reward"] | Selection = "auto"
     reward: Literal["auto", "evaluator", "irl", "rouge2", "constant"] = "auto"
-    rollouts: NonNegativeInt = 4
+    rollouts: Annotated[int, Field(ge=0, le=256)] = 4
     rescale: bool = True
     delta1: NonNegativeFloat = 12.0
     delta2: NonNegativeFloat = 1.0
@@ -172,6 +178,11 @@ class DecodeConfig(Section):
     length_penalty: NonNegativeFloat = 1.0
     skip_copies: bool = True
     ban_unknown: bool = True
+    checks: bool = False
+    by_sentence: bool = False
+    evaluator_weight: Share = 0.0
+    novelty: Share = 0.0
+    min_score: Share = 0.0
 
 
 class Config(Section):
@@ -180,8 +191,10 @@ class Config(Section):
     seed: Annotated[int, Field(ge=0, lt=2**31)] = 1
     stages: tuple[StageName, ...] = ("pretrain", "fit_evaluator", "reinforce")
     backend: Literal["auto", "reference", "xla", "native"] = "auto"
+    strategy: Strategy = "auto"
+    precision: Precision = "float32"
     tokens: TokenUnit = "words"
-    synthetic_pairs: PositiveInt | None = None
+    synthetic_pairs: Annotated[int, Field(ge=1, le=1_000_000)] | None = None
     data: DataConfig = DataConfig()
     generator: GeneratorConfig = GeneratorConfig()
     evaluator: EvaluatorConfig = EvaluatorConfig()

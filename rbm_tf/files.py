@@ -1,6 +1,7 @@
 """Writing files so that a crash leaves either the old content or the new."""
 
 import contextlib
+import errno
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -21,10 +22,16 @@ def atomic_writer(path: Path) -> Iterator[BinaryIO]:
             os.fsync(stream.fileno())
         partial.replace(path)
     except OSError as error:
-        raise RbmError(f"{path}: cannot write: {error.strerror or error}") from error
+        raise write_fault(path, error) from error
     finally:
         with contextlib.suppress(OSError):
             partial.unlink()
+
+
+def write_fault(path: Path, error: OSError) -> RbmError:
+    is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    advice = "; what was saved before is whole, so make room and run again" * is_full
+    return RbmError(f"{path}: cannot write: {error.strerror or error}{advice}")
 
 
 def write_text(path: Path, text: str) -> None:

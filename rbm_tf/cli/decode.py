@@ -1,64 +1,57 @@
 """Paraphrases sentences, by beam search or by sampling.
 
-  rbm decode --model_dir=DIR [SENTENCE ...] [--input=FILE|-] [--n=3] [--format=text|jsonl]
+  rbm decode --model_dir=DIR [SENTENCE ...] [--input=FILE|-] [--n=3] [--keep=PHRASE ...]
+             [--format=text|jsonl]
 
 Text is for people: each input, then its paraphrases with their scores. In jsonl, one line answers
 one input. Put -- before a sentence that starts with a dash.
 """
 
+import dataclasses
 import functools
 import itertools
 import sys
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from absl import flags
 
-from rbm_tf.cli import common_flags
-from rbm_tf.cli.printing import in_chunks, one_line, print_json
+from rbm_tf.cli import common_flags, decoding_flags
+from rbm_tf.cli.printing import one_line, print_json
 from rbm_tf.errors import RbmError
+from rbm_tf.progress import in_chunks
 
 if TYPE_CHECKING:
     from rbm_tf.serving.paraphraser import Paraphrases
 
 TAKES_ARGUMENTS = True
-_SEARCH_FLAGS = ("n", "beam_size", "sample", "temperature", "top_k", "seed")
 
 
 def define_flags(flag_values: flags.FlagValues) -> None:
     """Defines this command's flags."""
     common_flags.define_model_flags(flag_values, stage=True, backend=True)
     string = functools.partial(flags.DEFINE_string, flag_values=flag_values)
-    integer = functools.partial(flags.DEFINE_integer, flag_values=flag_values)
     string("input", None, "A file with a sentence on each line, or - for stdin.")
     string("encoding", None, "The input's encoding, where it cannot be told, as in cp1251.")
-    integer("n", 3, "The most paraphrases for one input.")
-    integer("beam_size", None, "The model's own by default; widened as far as --n needs.")
-    flags.DEFINE_bool(
-        "sample", False, "Draw at random rather than search.", flag_values=flag_values
-    )
-    flags.DEFINE_float(
-        "temperature", 1.0, "Above 1, samples stray further.", flag_values=flag_values
-    )
-    integer("top_k", 0, "Sample from this many likeliest words; 0 for all.")
-    integer("seed", 0, "The same seed and sentence give the same samples.")
+    decoding_flags.define_flags(flag_values)
+    decoding_flags.define_keep_flags(flag_values)
     flags.DEFINE_enum("format", "text", ["text", "jsonl"], "The output.", flag_values=flag_values)
 
 
 def run(flag_values: flags.FlagValues, arguments: list[str]) -> None:
     """Prints the answers in the order of the input, as they become ready."""
     from rbm_tf.data.pairs import ReadOptions, iter_lines
-    from rbm_tf.serving.options import check_options
 
     if bool(arguments) == (flag_values.input is not None):
         raise RbmError("give either sentences or --input=FILE (- for stdin)")
-    options: dict[str, Any] = {name: flag_values[name].value for name in _SEARCH_FLAGS}
-    check_options(**options)
+    options = dataclasses.asdict(decoding_flags.options(flag_values))
+    options["keep"] = decoding_flags.phrases_to_keep(flag_values)
     common_flags.model_dir(flag_values)  # Before the wait for stdin.
     lines: Iterable[str] = arguments
     if not arguments:
         lines = iter_lines(flag_values.input, ReadOptions(encoding=flag_values.encoding))
-    chunks = in_chunks(lines)
+    is_typed = flag_values.input == "-" and sys.stdin.isatty()
+    chunks = in_chunks(lines, 1) if is_typed else in_chunks(lines)
     first = next(chunks, [])  # An unreadable file is reported before the model loads.
     paraphraser = common_flags.load_paraphraser(flag_values)
     show = _print_text if flag_values.format == "text" else _print_jsonl

@@ -3,6 +3,7 @@
   rbm prepare    split pair files into training, validation and test sets
   rbm train      train a model, or resume its training
   rbm decode     paraphrase sentences
+  rbm augment    add paraphrases to labelled examples
   rbm score      rate how likely pairs are to mean the same
   rbm evaluate   measure a model, or another system's output, against references
   rbm sheets     write blind rating sheets, for people to judge several systems' outputs
@@ -26,7 +27,17 @@ from tqdm import tqdm
 import rbm_tf
 from rbm_tf.errors import RbmError
 
-VERBS = ("prepare", "train", "decode", "score", "evaluate", "sheets", "ratings", "export")
+VERBS = (
+    "prepare",
+    "train",
+    "decode",
+    "augment",
+    "score",
+    "evaluate",
+    "sheets",
+    "ratings",
+    "export",
+)
 _HELP = {"-h", "-help", "--help", "--helpfull", "--helpshort", "help"}
 _BAD_INPUT = 2
 

@@ -1,22 +1,9 @@
-"""Streams answers to stdout."""
+"""Prints answers, each on one line."""
 
-import itertools
 import json
 import re
-from collections.abc import Iterable, Iterator
-from typing import TypeVar
 
-Item = TypeVar("Item")
-
-_CHUNK_SIZE = 2048
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
-
-
-def in_chunks(items: Iterable[Item]) -> Iterator[list[Item]]:
-    """Enough items to batch well, and few enough that memory does not grow with the input."""
-    iterator = iter(items)
-    while chunk := list(itertools.islice(iterator, _CHUNK_SIZE)):
-        yield chunk
 
 
 def one_line(text: str) -> str:

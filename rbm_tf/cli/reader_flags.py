@@ -8,10 +8,11 @@ from rbm_tf.errors import RbmError
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t"}
 
 
-def define_flags(flag_values: flags.FlagValues) -> None:
+def define_flags(flag_values: flags.FlagValues, of_pairs: bool = True) -> None:
     """Defines the flags. Each is unset by default, which leaves the choice to the reader."""
+    columns = "SOURCE,TARGET[,LABEL]" if of_pairs else "TEXT,LABEL"
     for define, name, usage in (
-        (flags.DEFINE_list, "columns", "SOURCE,TARGET[,LABEL] columns, by name or number from 1."),
+        (flags.DEFINE_list, "columns", f"{columns} columns, by name or number from 1."),
         (flags.DEFINE_string, "labels", "YES:NO labels, as in 4,5:0,1,2. Others are skipped."),
         (flags.DEFINE_string, "encoding", "The input's encoding, as in cp1251."),
         (flags.DEFINE_string, "delimiter", "What separates cells, as in ';' or tab."),
@@ -19,14 +20,16 @@ def define_flags(flag_values: flags.FlagValues) -> None:
         (flags.DEFINE_bool, "quoting", "Whether quotes around a cell are CSV quoting, not text."),
         (flags.DEFINE_string, "sheet", "The name of the workbook's sheet to read."),
     ):
-        define(name, None, usage, flag_values=flag_values)
+        if of_pairs or name != "labels":
+            define(name, None, usage, flag_values=flag_values)
 
 
 def read_options(flag_values: flags.FlagValues) -> ReadOptions:
     """The parsed flags, checked."""
+    labels = flag_values.labels if "labels" in flag_values else None
     return ReadOptions(
         columns=None if flag_values.columns is None else tuple(flag_values.columns),
-        labels=None if flag_values.labels is None else _parse_labels(flag_values.labels),
+        labels=None if labels is None else _parse_labels(labels),
         encoding=flag_values.encoding,
         delimiter=_DELIMITER_NAMES.get(flag_values.delimiter, flag_values.delimiter),
         header=flag_values.header,

@@ -12,7 +12,8 @@ import sys
 from absl import flags
 
 from rbm_tf.cli import common_flags, reader_flags
-from rbm_tf.cli.printing import in_chunks, one_line, print_json
+from rbm_tf.cli.printing import one_line, print_json
+from rbm_tf.progress import in_chunks
 
 
 def define_flags(flag_values: flags.FlagValues) -> None:

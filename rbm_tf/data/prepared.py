@@ -1,8 +1,6 @@
 """From raw pairs to a directory of splits, and back."""
 
 import contextlib
-import os
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,7 +12,7 @@ from rbm_tf.data.links import drop_redundant, link
 from rbm_tf.data.pairs import DEFAULT_OPTIONS, Pair, ReadOptions, iter_pairs, read_pairs
 from rbm_tf.data.reading.aligned import aligned_files, join_aligned
 from rbm_tf.data.reading.skipped import Skipped
-from rbm_tf.data.reading.streams import STDIN, display_name
+from rbm_tf.data.reading.streams import display_name, is_same_file
 from rbm_tf.data.report import Input, Report, count
 from rbm_tf.data.splits import Splits, divide
 from rbm_tf.errors import RbmError
@@ -73,11 +71,8 @@ def read_splits(directory: str | Path, options: ReadOptions = DEFAULT_OPTIONS) -
 def refuse_to_overwrite(inputs: Sequence[str | Path], directory: str | Path) -> None:
     """Raises if `write_splits` would replace one of the inputs, under any of its names."""
     for output in _split_paths(directory):
-        for path in inputs:
-            with contextlib.suppress(OSError, ValueError):  # Whatever is missing is not at risk.
-                status = os.fstat(sys.stdin.fileno()) if path == STDIN else Path(path).stat()
-                if os.path.samestat(status, output.stat()):
-                    raise RbmError(f"{output}: is an input; choose another --output_dir")
+        if any(is_same_file(path, output) for path in inputs):
+            raise RbmError(f"{output}: is an input; choose another --output_dir")
 
 
 def refuse_to_replace(splits: Splits, directory: str | Path) -> None:

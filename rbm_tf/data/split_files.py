@@ -52,11 +52,15 @@ def load(content: bytes) -> list[Pair] | None:
 
 def encode_cell(text: str) -> str:
     """`text` as a TSV cell that a spreadsheet shows as text."""
-    if _FORMULA.match(text):
-        text = " " + text
+    text = as_spreadsheet_text(text)
     if not text or text != text.strip() or _SPECIAL.search(text):
         text = '"' + text.replace('"', '""') + '"'
     return text
+
+
+def as_spreadsheet_text(text: str) -> str:
+    """`text`, after a space if it could be taken for a formula."""
+    return " " + text if _FORMULA.match(text) else text
 
 
 def _encode(text: str) -> bytes:

@@ -7,6 +7,9 @@ import tensorflow as tf
 
 from rbm_tf.ops.product import add_product
 
+# Every layer's own, so that a global Keras policy set for another model changes nothing here.
+DTYPE = "float32"
+
 
 class Dense(keras.layers.Dense):
     """Keras's layer and weights, with the backend's own product."""
@@ -27,7 +30,7 @@ def dense(
 ) -> Dense:
     """A built layer."""
     initializer = keras.initializers.GlorotUniform(layer_seed(seed, name))
-    layer = Dense(units, activation, bias, initializer, name=name)
+    layer = Dense(units, activation, bias, initializer, name=name, dtype=DTYPE)
     layer.build((None, inputs))
     return layer
 

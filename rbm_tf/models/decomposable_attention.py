@@ -7,7 +7,7 @@ import numpy as np
 import tensorflow as tf
 
 from rbm_tf.config import EvaluatorConfig
-from rbm_tf.models.building import dense, layer_seed
+from rbm_tf.models.building import DTYPE, dense, layer_seed
 from rbm_tf.models.packing import Packing
 from rbm_tf.ops import random
 from rbm_tf.ops.log_space import LOG_ZERO
@@ -26,7 +26,7 @@ class FeedForward(keras.layers.Layer):
     """Two ReLU layers, with dropout before each: Parikh's F, G and H."""
 
     def __init__(self, name: str, inputs: int, config: EvaluatorConfig, seed: int):
-        super().__init__(name=name)
+        super().__init__(name=name, dtype=DTYPE)
         self.dropout_rate = config.dropout
         self.first = dense(f"{name}_1", inputs, config.hidden_size, seed, "relu")
         self.second = dense(f"{name}_2", config.hidden_size, config.hidden_size, seed, "relu")
@@ -46,7 +46,7 @@ class DecomposableAttention(keras.layers.Layer):
     """
 
     def __init__(self, config: EvaluatorConfig, vocabulary_size: int, vector_size: int, seed: int):
-        super().__init__(name="evaluator")
+        super().__init__(name="evaluator", dtype=DTYPE)
         self.null_id = vocabulary_size
         self.vector_size = vector_size
         self.position_scale = config.position_scale
@@ -56,7 +56,7 @@ class DecomposableAttention(keras.layers.Layer):
             0, vector_size**-0.5, layer_seed(seed, "word_vectors")
         )
         self.word_vectors = keras.layers.Embedding(
-            vocabulary_size + 1, vector_size, initializer, name="word_vectors"
+            vocabulary_size + 1, vector_size, initializer, name="word_vectors", dtype=DTYPE
         )
         self.word_vectors.build()
         self.word_vectors.trainable = config.vectors == "learned"

@@ -7,7 +7,7 @@ import keras
 import tensorflow as tf
 
 from rbm_tf.config import GeneratorConfig
-from rbm_tf.models.building import dense, layer_seed
+from rbm_tf.models.building import DTYPE, dense, layer_seed
 from rbm_tf.ops import random
 from rbm_tf.ops.log_space import LOG_ZERO
 from rbm_tf.ops.product import add_product
@@ -42,13 +42,13 @@ class Generator(keras.layers.Layer, abc.ABC):
     copies: ClassVar[bool] = False
 
     def __init__(self, config: GeneratorConfig, vocabulary_size: int, seed: int):
-        super().__init__(name="generator")
+        super().__init__(name="generator", dtype=DTYPE)
         self.vocabulary_size = vocabulary_size
         self.dropout_rate = config.dropout
         # Keras's default is so small that the first hundreds of steps only scale it up.
         initializer = keras.initializers.RandomNormal(0, 0.3, layer_seed(seed, "embedding"))
         self.embedding = keras.layers.Embedding(
-            vocabulary_size, config.embedding_size, initializer, name="embedding"
+            vocabulary_size, config.embedding_size, initializer, name="embedding", dtype=DTYPE
         )
         self.embedding.build()
         self.to_vocabulary = dense("to_vocabulary", config.hidden_size, vocabulary_size, seed)

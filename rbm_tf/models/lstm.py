@@ -8,7 +8,7 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from rbm_tf.models.building import layer_seed
+from rbm_tf.models.building import DTYPE, layer_seed
 from rbm_tf.models.packing import Packing
 from rbm_tf.ops.lstm import lstm_gates
 from rbm_tf.ops.product import add_product
@@ -20,7 +20,7 @@ class Lstm(keras.layers.Layer):
     """The same weights and equations as `keras.layers.LSTM`."""
 
     def __init__(self, name: str, inputs: int, size: int, seed: int):
-        super().__init__(name=name)
+        super().__init__(name=name, dtype=DTYPE)
         self.size = size
         self._seed = layer_seed(seed, name)
         self.build((None, inputs))

@@ -21,8 +21,7 @@ _logger = logging.getLogger(__name__)
 def use(backend: Backend) -> Iterator[None]:
     """Makes the primitives called inside, in this thread, take `backend`.
 
-    The choice is made when a `tf.function` is traced, and stays with that trace. Each replica of
-    a `tf.distribute` strategy has its own thread, so enter this inside the replica's function.
+    The choice is made when a `tf.function` is traced, and stays with that trace.
     """
     token = _current.set(backend)
     try:

@@ -2,7 +2,7 @@
 
 import tensorflow as tf
 
-from rbm_tf.ops import backend, library
+from rbm_tf.ops import backend, library, precision
 
 
 def add_product(start: tf.Tensor, left: tf.Tensor, right: tf.Tensor) -> tf.Tensor:
@@ -11,6 +11,9 @@ def add_product(start: tf.Tensor, left: tf.Tensor, right: tf.Tensor) -> tf.Tenso
     TensorFlow's CPU product copies all of `right` first, which is most of its time for few rows.
     """
     has_rows = len(start.shape) != 1
+    if precision.is_mixed():
+        product = tf.matmul(tf.cast(left, tf.bfloat16), tf.cast(right, tf.bfloat16))
+        return start + tf.cast(product, tf.float32)
     if _is_native():
         return library.load().rbm_add_product(
             start if has_rows else tf.expand_dims(start, 0), left, right

@@ -8,6 +8,7 @@ from rbm_tf.models.generator import DecoderState, Encoded, Generator
 from rbm_tf.ops.log_space import LOG_ZERO, is_possible
 from rbm_tf.ops.mixture_top_k import mixture_top_k
 from rbm_tf.search import loops
+from rbm_tf.search.novelty import copying_costs
 from rbm_tf.text.vocabulary import END, PAD, START, UNKNOWN
 
 
@@ -40,10 +41,12 @@ def beam_search(
     max_length: int,
     length_penalty: float,
     ban_unknown: bool,
+    novelty: tf.Tensor | None = None,
 ) -> Hypotheses:
     """The `beam_size` best sentences found for each source.
 
     A search ends once its best unfinished prefix scores below all `beam_size` finished sentences.
+    With `novelty` [batch], the scores are less the costs of copying.
     """
     batch = tf.shape(encoded.source.ids)[0]
     banned = UNKNOWN if ban_unknown else None
@@ -53,8 +56,8 @@ def beam_search(
         length = search.position + 1
         is_last = length == max_length
         sentences = tf.repeat(search.sentences, beams)
-        previous_word = generator.embed(tf.reshape(search.prefixes[:, :, -1], [-1]))
-        step, state = generator.step(encoded, sentences, previous_word, search.state)
+        previous = tf.reshape(search.prefixes[:, :, -1], [-1])
+        step, state = generator.step(encoded, sentences, generator.embed(previous), search.state)
         source_ids = tf.gather(encoded.source.ids, sentences)
         logits = generator.project(step.features)
 
@@ -63,6 +66,9 @@ def beam_search(
         log_probs, words = mixture_top_k(
             logits, step.switch, step.log_attention, source_ids, count, banned
         )
+        if novelty is not None:
+            own_novelty = tf.gather(novelty, sentences)
+            log_probs -= copying_costs(previous[:, None], words, source_ids, own_novelty)
         log_probs = tf.reshape(log_probs + search.log_probs[:, None], [active, -1])
         words = tf.reshape(words, [active, -1, 1])
         extended = tf.concat([tf.repeat(search.prefixes, count, axis=1), words], axis=2)

@@ -24,6 +24,14 @@ class Episodes(NamedTuple):
     rewards: tf.Tensor  # [batch] R
     values: tf.Tensor  # [batch, width] Q_t, zero on padding
 
+    def with_width(self, width: tf.Tensor | int) -> "Episodes":
+        """The same with more padding, or less."""
+        ids, values = (
+            tf.pad(field, [[0, 0], [0, width]])[:, :width]
+            for field in (self.actions.ids, self.values)
+        )
+        return Episodes(Sequences(ids, self.actions.lengths), self.rewards, values)
+
 
 def roll_out(
     generator: Generator,

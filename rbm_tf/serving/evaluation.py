@@ -94,8 +94,13 @@ def _tokenisation(unit: TokenUnit, referenced: Sequence[Referenced]) -> str:
 def describe_decoding(config: Config) -> str:
     decode, sizes = config.decode, config.generator
     choice = "best hypothesis that is not a copy" if decode.skip_copies else "raw best hypothesis"
+    beams = max(decode.beam_size, 1 + decode.checks + decode.skip_copies)
+    added = ("checks", "by_sentence", "evaluator_weight", "novelty", "min_score")
+    settings = "".join(
+        f" {name}={getattr(decode, name)}," for name in added if getattr(decode, name)
+    )
     return (
-        f"the {choice} of beam {max(decode.beam_size, 1 + decode.skip_copies)},"
+        f"the {choice} of beam {beams},{settings}"
         f" length penalty {decode.length_penalty:g},"
         f" UNK {'banned' if decode.ban_unknown else 'allowed'};"
         f" sources cut at {sizes.max_source_length} tokens and outputs at"

@@ -1,5 +1,8 @@
 """The whole model as graphs from raw strings to strings and scores."""
 
+import functools
+from collections.abc import Callable
+
 import tensorflow as tf
 
 from rbm_tf.ops import random
@@ -8,85 +11,162 @@ from rbm_tf.ops.compilation import graph_function
 from rbm_tf.search import loops
 from rbm_tf.search.beam import Hypotheses, beam_search, length_normalized
 from rbm_tf.search.drawing import tempered_draw
+from rbm_tf.search.novelty import copying_costs
 from rbm_tf.search.sampling import draw_uniforms, sample
 from rbm_tf.search.teacher_forcing import teacher_force
-from rbm_tf.serving.selection import Answers, select
+from rbm_tf.serving.chunks import in_chunks
+from rbm_tf.serving.lines import by_sentence
+from rbm_tf.serving.options import MAX_TEXT_BYTES, Options
+from rbm_tf.serving.request import REQUEST_SPEC, Answers, Request, admit, fits
+from rbm_tf.serving.selection import Selection
 from rbm_tf.storage.model import Model
 from rbm_tf.text.tokenizer import Tokens, tokenize
 
+# Enough rows for matrix products to run near their peak, and few enough to bound memory.
+ROWS_AT_ONCE = 512
 # Samples repeat each other and the input, so more are drawn than were asked for.
-DRAWS_PER_PARAPHRASE = 4
+_DRAWS_PER_PARAPHRASE = 4
+# The checks throw away about as many candidates as they keep.
+_BEAMS_PER_CHECKED_PARAPHRASE = 2
 
 _TEXTS = tf.TensorSpec([None], tf.string)
 _COUNT = tf.TensorSpec([], tf.int32)
 
 
 class ServingModule:
-    """Validation, the Python API, the command line and the export all run these functions."""
+    """Validation, the Python API, the command line and the export all run these functions.
+
+    Attributes:
+        search_or_sample: `(request)` to answers, as each row's temperature says.
+        score: `(sources, targets)` to the evaluator's probabilities, and whether a side was cut.
+    """
 
     def __init__(self, model: Model, backend: Backend):
         self.model = model
+        self._select = Selection(model) if model.generator else None
         # A search drops finished rows, which XLA cannot do.
         backend = "reference" if backend == "xla" else backend
-        seed, temperature = tf.TensorSpec([], tf.int64), tf.TensorSpec([], tf.float32)
-        self.search = graph_function(self._search, [_TEXTS, _COUNT, _COUNT], backend)
-        self.sample = graph_function(
-            self._sample, [_TEXTS, _COUNT, seed, temperature, _COUNT], backend
+        self._search_all, self._sample_all = (
+            graph_function(functools.partial(self._answer, work), [REQUEST_SPEC, _COUNT], backend)
+            for work in (self._search, self._sample)
         )
-        self.score = graph_function(self._score, [_TEXTS, _TEXTS], backend)
+        self.search_or_sample = graph_function(
+            lambda request: self._answer(self._search_or_sample, request, 0),
+            [REQUEST_SPEC],
+            backend,
+        )
+        self.score = graph_function(self._score_all, [_TEXTS, _TEXTS], backend)
 
-    def beam_width(self, n: int, beam_size: int | None) -> int:
-        """The beam size asked for or configured, widened to hold `n` answers and the copy."""
+    def answer(self, request: Request, options: Options) -> Answers:
+        """Searches or samples for every row, as `options` say. Each way is traced on first use."""
+        if options.sample:
+            return self._sample_all(request, int(options.top_k))
+        return self._search_all(request, int(options.beam_size or 0))
+
+    def candidate_count(
+        self, n: tf.Tensor | int, samples: tf.Tensor | bool, beam_size: tf.Tensor | int = 0
+    ) -> tf.Tensor:
+        """The draws for `n` answers; or the beam size, widened to hold them and the copy."""
         decode = self.model.config.decode
-        return max(beam_size or decode.beam_size, n + decode.skip_copies)
+        needed = n * (_BEAMS_PER_CHECKED_PARAPHRASE if decode.checks else 1) + decode.skip_copies
+        beams = tf.maximum(tf.where(beam_size > 0, beam_size, decode.beam_size), needed)
+        return tf.where(samples, n * _DRAWS_PER_PARAPHRASE, beams)
 
-    def _search(self, texts: tf.Tensor, n: tf.Tensor, beam_size: tf.Tensor) -> Answers:
-        """The `n` best of a beam search for each of `texts` [batch]."""
+    def _answer(
+        self, work: Callable[[Request, tf.Tensor], Answers], asked: Request, size: tf.Tensor | int
+    ) -> Answers:
+        """`work(chunk, size)` for the whole request. A chunk has one `n` and one temperature."""
+        request, refusal = admit(asked, self.model.config.decode)
+        width = tf.maximum(tf.reduce_max(request.n), 1)
+
+        def answer(rows: Request) -> Answers:
+            kinds = tf.stack([rows.n, tf.bitcast(rows.temperature, tf.int32)], axis=1)
+            counts = self.candidate_count(rows.n, rows.temperature > 0, size)
+            return in_chunks(
+                lambda chunk: work(chunk, size).padded(width),
+                rows,
+                Answers.for_no_rows(width),
+                lengths=tf.strings.length(rows.text),
+                groups=tf.unique(tf.bitcast(kinds, tf.int64))[1],
+                chunk_sizes=tf.maximum(ROWS_AT_ONCE // counts, 1),
+            )
+
+        splits = self.model.config.decode.by_sentence
+        answers = by_sentence(answer, request) if splits else answer(request)
+        return answers._replace(
+            reason=tf.where(refusal == "", answers.reason, refusal),
+            truncated=answers.truncated | ~fits(asked.text),
+        )
+
+    def _search_or_sample(self, request: Request, size: tf.Tensor) -> Answers:
+        return tf.cond(
+            request.temperature[0] > 0,
+            lambda: self._sample(request, size),
+            lambda: self._search(request, size),
+        )
+
+    def _search(self, request: Request, beam_size: tf.Tensor) -> Answers:
+        """The `n` best of a beam search."""
         config = self.model.config
         vocabulary, generator = self.model.require_generator()
-        source = self._tokenize(texts, config.generator.max_source_length)
+        source = self._tokenize(request.text, config.generator.max_source_length)
         candidates = beam_search(
             generator,
             generator.encode(vocabulary.encode_source(source)),
-            beam_size,
+            self.candidate_count(request.n[0], False, beam_size),
             config.generator.max_target_length,
             config.decode.length_penalty,
             config.decode.ban_unknown,
+            request.novelty,
         )
-        return select(vocabulary, source, candidates, n, config.decode.skip_copies)
+        assert self._select is not None
+        return self._select(request, source, candidates, in_order=False)
 
-    def _sample(
-        self,
-        texts: tf.Tensor,
-        n: tf.Tensor,
-        seed: tf.Tensor,
-        temperature: tf.Tensor,
-        top_k: tf.Tensor,
-    ) -> Answers:
-        """The first `n` distinct samples for each of `texts` [batch], in order of score."""
+    def _sample(self, request: Request, top_k: tf.Tensor) -> Answers:
+        """The first `n` distinct samples, in order of score."""
         config = self.model.config
         vocabulary, generator = self.model.require_generator()
-        source = self._tokenize(texts, config.generator.max_source_length)
-        keys = random.text_keys(seed, texts)
+        source = self._tokenize(request.text, config.generator.max_source_length)
+        keys = random.text_keys(request.seed, request.text)
         encoded = generator.encode_at_random(vocabulary.encode_source(source), keys)
-        uniforms = draw_uniforms(keys, n * DRAWS_PER_PARAPHRASE, config.generator.max_target_length)
-        draw = tempered_draw(temperature, top_k, config.decode.ban_unknown)
+        draws = self.candidate_count(request.n[0], True)
+        uniforms = draw_uniforms(keys, draws, config.generator.max_target_length)
+        draw = tempered_draw(request.temperature[0], top_k, config.decode.ban_unknown)
         outputs, sentences, choices = sample(generator, encoded, uniforms, draw)
-        forced = teacher_force(generator, loops.gather_rows(encoded, sentences), outputs)
+
+        encoded, novelty = loops.gather_rows((encoded, request.novelty), sentences)
+        costs = copying_costs(outputs.ids[:, :-1], outputs.ids[:, 1:], encoded.source.ids, novelty)
+        log_probs = tf.concat([teacher_force(generator, encoded, outputs).log_probs, -costs], 1)
         scores = length_normalized(
-            tf.reduce_sum(forced.log_probs, axis=1), outputs.lengths, config.decode.length_penalty
+            tf.reduce_sum(log_probs, axis=1), outputs.lengths, config.decode.length_penalty
         )
         candidates = loops.gather_rows(Hypotheses(outputs.ids, scores), choices)
-        return select(vocabulary, source, candidates, n, config.decode.skip_copies)
+        assert self._select is not None
+        return self._select(request, source, candidates, in_order=True)
+
+    def _score_all(self, sources: tf.Tensor, targets: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        tf.debugging.assert_equal(tf.size(sources), tf.size(targets), "a source for each target")
+        lengths = tf.strings.length(sources) + tf.strings.length(targets)
+        return in_chunks(
+            lambda pairs: self._score(*pairs),
+            (sources, targets),
+            (tf.zeros([0]), tf.zeros([0], tf.bool)),
+            lengths,
+            groups=tf.zeros_like(lengths),
+            chunk_sizes=tf.fill(tf.shape(lengths), ROWS_AT_ONCE // 2),
+        )
 
     def _score(self, sources: tf.Tensor, targets: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-        """The evaluator's probability [batch] for each pair, and whether a side was cut."""
         evaluator = self.model.require_evaluator()
         max_length = self.model.config.evaluator.max_length
-        source, target = self._tokenize(sources, max_length), self._tokenize(targets, max_length)
+        source, target = (
+            self._tokenize(tf.strings.substr(texts, 0, MAX_TEXT_BYTES), max_length)
+            for texts in (sources, targets)
+        )
         scores = tf.sigmoid(evaluator.network.logits(*evaluator.encode_pairs(source, target)))
         is_blank = (source.lengths == 0) | (target.lengths == 0)
-        return tf.where(is_blank, 0.0, scores), source.truncated | target.truncated
+        is_cut = source.truncated | target.truncated | ~fits(sources) | ~fits(targets)
+        return tf.where(is_blank, 0.0, scores), is_cut
 
     def _tokenize(self, texts: tf.Tensor, max_length: int) -> Tokens:
         return tokenize(texts, max_length, unit=self.model.config.tokens)

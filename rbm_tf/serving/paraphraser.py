@@ -9,16 +9,15 @@ from typing import TypeVar
 
 from rbm_tf.errors import RbmError
 from rbm_tf.ops.backend import Backend, resolve
-from rbm_tf.serving.module import DRAWS_PER_PARAPHRASE, ServingModule
-from rbm_tf.serving.options import check_options
+from rbm_tf.serving.module import ROWS_AT_ONCE, ServingModule
+from rbm_tf.serving.options import Keep, Options, checked_texts, phrases_by_text
+from rbm_tf.serving.request import Answers, Request
 from rbm_tf.storage.model import Model, load_model
 from rbm_tf.storage.model_directory import ModelDirectory
 from rbm_tf.text.tokenizer import to_tensor
 
 Result = TypeVar("Result")
 
-# Enough rows for matrix products to run near their peak, and few enough to bound memory.
-_ROWS_PER_CALL = 512
 # One call's small ops and strings leave cores idle, which a second call's products fill.
 _CALLS_AT_ONCE = 2
 
@@ -38,7 +37,7 @@ class Paraphrases(list[Paraphrase]):
 
     Attributes:
         reason: why there are none, or None.
-        truncated: whether the input or a paraphrase was cut at the model's length limit.
+        truncated: whether the input or a paraphrase passed the model's length limit.
     """
 
     reason: str | None = None
@@ -81,6 +80,9 @@ class Paraphraser:
         texts: Iterable[str],
         n: int = 3,
         *,
+        keep: Keep = (),
+        min_score: float | None = None,
+        novelty: float | None = None,
         beam_size: int | None = None,
         sample: bool = False,
         temperature: float = 1.0,
@@ -92,28 +94,28 @@ class Paraphraser:
         Args:
             texts: sentences as people type them.
             n: the most paraphrases for one text.
+            keep: phrases that must stay whole wherever they occur; or a list of them for each text.
+            min_score: leave out paraphrases that score below this. The model's own by default.
+            novelty: from 0 to 1, how far to stray from the input. The model's own by default.
             beam_size: the model's own by default; widened as far as `n` needs.
             sample: draw at random rather than search. The settings below are for this.
             temperature: above 1 strays further, below 1 stays closer to the likeliest words.
             top_k: draw only from this many likeliest words; 0 for all.
             seed: the same seed and text give the same samples.
         """
-        texts = _checked_texts("texts", texts)
-        check_options(n, beam_size, sample, temperature, top_k, seed)
-        if sample:
-            function, rows = self._module.sample, n * DRAWS_PER_PARAPHRASE
-            options: tuple[float, ...] = (int(seed), float(temperature), int(top_k))
-        else:
-            function, rows = self._module.search, self._module.beam_width(n, beam_size)
-            options = (int(rows),)
+        texts = checked_texts("texts", texts)
+        options = Options(n, min_score, novelty, beam_size, sample, temperature, top_k, seed)
+        phrases = phrases_by_text(keep, texts)
         self._module.model.require_generator()
 
+        def answer(chunk: list[int]) -> Answers:
+            text, kept = (to_tensor([column[i] for i in chunk]) for column in (texts, phrases))
+            request = Request.of(text, keep=kept, **options.for_request())
+            return self._module.answer(request, options)
+
+        rows = int(self._module.candidate_count(int(n), bool(sample), int(beam_size or 0)))
         results = [Paraphrases() for _ in texts]
-        for chunk, answers in _in_chunks(
-            lambda chunk: function(to_tensor([texts[i] for i in chunk]), int(n), *options),
-            [len(text) for text in texts],
-            _ROWS_PER_CALL // rows,
-        ):
+        for chunk, answers in _in_chunks(answer, list(map(len, texts)), ROWS_AT_ONCE // rows):
             by_row = zip(chunk, *(field.numpy().tolist() for field in answers), strict=True)
             for index, paraphrases, scores, count, reason, truncated in by_row:
                 found = results[index]
@@ -128,7 +130,7 @@ class Paraphraser:
 
     def score(self, sources: Iterable[str], targets: Iterable[str]) -> list[float]:
         """For each pair, the evaluator's probability that the two mean the same."""
-        sides = _checked_texts("sources", sources), _checked_texts("targets", targets)
+        sides = checked_texts("sources", sources), checked_texts("targets", targets)
         if len(sides[0]) != len(sides[1]):
             raise RbmError(f"there are {len(sides[0])} sources but {len(sides[1])} targets")
         self._module.model.require_evaluator()
@@ -137,7 +139,7 @@ class Paraphraser:
         for chunk, (scores, cut) in _in_chunks(
             lambda chunk: self._module.score(*(to_tensor([x[i] for i in chunk]) for x in sides)),
             [len(source) + len(target) for source, target in zip(*sides, strict=True)],
-            _ROWS_PER_CALL // 2,
+            ROWS_AT_ONCE // 2,
         ):
             for index, score in zip(chunk, scores.numpy().tolist(), strict=True):
                 results[index] = score
@@ -148,7 +150,9 @@ class Paraphraser:
 
     def _report_cuts(self, count: int, limits: str) -> None:
         if count and self._warn_of_cuts:
-            logger.warning("the model %s at most, which cut %d of the rows short", limits, count)
+            logger.warning(
+                "the model %s at most, which is too few for %d of the rows", limits, count
+            )
 
 
 def best_texts(paraphraser: Paraphraser, texts: Iterable[str]) -> list[str]:
@@ -168,13 +172,3 @@ def _in_chunks(
         return [(order, work(order))]
     with ThreadPoolExecutor(_CALLS_AT_ONCE) as pool:
         return list(zip(chunks, pool.map(work, chunks), strict=True))
-
-
-def _checked_texts(name: str, texts: Iterable[str]) -> list[str]:
-    if isinstance(texts, str | bytes) or not isinstance(texts, Iterable):
-        raise RbmError(f"{name} must be a list of strings, not one {type(texts).__name__}")
-    texts = list(texts)
-    for index, text in enumerate(texts):
-        if not isinstance(text, str):
-            raise RbmError(f"{name}[{index}] must be a string, not {text!r}")
-    return texts

@@ -16,8 +16,9 @@ from rbm_tf.files import atomic_writer
 
 def save_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
     """Writes arrays or variables under their names."""
+    values = {name: x.numpy() if hasattr(x, "numpy") else x for name, x in arrays.items()}
     with atomic_writer(path) as stream:
-        np.savez(stream, allow_pickle=False, **{name: np.asarray(x) for name, x in arrays.items()})
+        np.savez(stream, allow_pickle=False, **values)
 
 
 def load_arrays(path: Path) -> dict[str, np.ndarray]:

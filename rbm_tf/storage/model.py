@@ -66,6 +66,10 @@ class Model:
             raise RbmError("this model has no evaluator; train one with the stage fit_evaluator")
         return self.evaluator
 
+    @property
+    def parts(self) -> list[GeneratorPart | EvaluatorPart]:
+        return [part for part in (self.generator, self.evaluator) if part]
+
     def network(self, part: Part) -> keras.layers.Layer:
         held = self.require_generator() if part == "generator" else self.require_evaluator()
         return held.network

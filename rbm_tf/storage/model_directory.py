@@ -129,7 +129,9 @@ class ModelDirectory:
                 )
             lock.acquire()
         except filelock.Timeout:
-            raise RbmError(f"{self.path}: another process is training here") from None
+            raise RbmError(
+                f"{self.path}: another process is training here; wait, or choose another directory"
+            ) from None
         except OSError as error:
             raise RbmError(f"{self.path}: cannot train here: {error.strerror}") from error
         try:

@@ -14,12 +14,17 @@ _matches = tf.strings.regex_full_match
 
 
 def restore_text(
-    vocabulary: Vocabulary, source: Tokens, sentences: tf.Tensor, outputs: Sequences
+    vocabulary: Vocabulary,
+    source: Tokens,
+    sentences: tf.Tensor,
+    outputs: Sequences,
+    verbatim: tf.Tensor | None = None,
 ) -> tf.Tensor:
     """The text [rows] of `outputs`; `sentences` [rows] says which source each row came from.
 
     Two words that were neighbours in the source come back exactly as typed. Elsewhere a word
-    takes its spelling from the source if it is there, and from the vocabulary if not.
+    takes its spelling from the source if it is there, and from the vocabulary if not. The
+    source tokens that `verbatim` [batch, width] marks keep their case even when they move.
     """
     source = tf.nest.map_structure(lambda field: tf.gather(field, sentences), source)
     if vocabulary.unit == "characters":
@@ -41,6 +46,8 @@ def restore_text(
     starts_upper = _matches(source.texts, r"(?s)\PL*\p{Lu}.*")[:, None]
     spelled = tf.where(starts_upper & _opens_sentence(words), _capitalize(spelled), spelled)
     spelled = tf.where(follows_source, typed, spelled)
+    if verbatim is not None:
+        spelled = tf.where(in_source & at_origin(tf.gather(verbatim, sentences)), typed, spelled)
 
     # A copied mark keeps its own spacing, which tells an opening quote from a closing one.
     is_mark = ~_matches(source.words, _WORD)

@@ -58,10 +58,10 @@ TOKENS_SPEC = Tokens(
 
 
 def tokenize(
-    texts: tf.Tensor, max_length: int, min_width: int = 1, unit: TokenUnit = "words"
+    texts: tf.Tensor, max_length: tf.Tensor | int, min_width: int = 1, unit: TokenUnit = "words"
 ) -> Tokens:
     """Tokenises `texts` [batch], keeping the first `max_length` tokens of each."""
-    texts = _valid_utf8(texts)
+    texts = valid_utf8(texts)
     typed, starts, ends = _split(texts, unit)
     full_lengths = tf.cast(typed.row_lengths(), tf.int32)
     lengths, truncated = tf.minimum(full_lengths, max_length), full_lengths > max_length
@@ -79,7 +79,7 @@ def split_words(
 ) -> Iterator[tuple[list[str], list[str]]]:
     """Yields each text's tokens, uncut, in lower case and as typed."""
     for start in range(0, len(texts), _CHUNK_SIZE):
-        typed, _, _ = _split(_valid_utf8(to_tensor(texts[start : start + _CHUNK_SIZE])), unit)
+        typed, _, _ = _split(valid_utf8(to_tensor(texts[start : start + _CHUNK_SIZE])), unit)
         words_by_text, typed_by_text = (
             to_strings(tf.strings.reduce_join(tokens, axis=1, separator="\n"))
             for tokens in (_normalize(typed, unit), typed)
@@ -103,7 +103,7 @@ def to_strings(texts: tf.Tensor) -> list[str]:
     return [text.decode() for text in texts.numpy()]
 
 
-def _valid_utf8(texts: tf.Tensor) -> tf.Tensor:
+def valid_utf8(texts: tf.Tensor) -> tf.Tensor:
     texts = tf.strings.unicode_transcode(texts, "UTF-8", "UTF-8", errors="replace")
     # The splitter would take a NUL for the end of the text.
     return tf.strings.regex_replace(texts, r"\x00", " ")

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Sequence
 
-from rbm_tf.data.pairs import Pair, sentence_key
+from rbm_tf.data.pairs import Pair, ReadOptions, sentence_key
 from rbm_tf.data.reading.lines import iter_lines
 from rbm_tf.data.splits import Splits
 from rbm_tf.errors import RbmError
@@ -27,11 +27,12 @@ def sentences_of(pairs: Sequence[Pair]) -> list[str]:
     return [text for pair in pairs for text in (pair.source, pair.target)]
 
 
-def non_parallel_sentences(path: str, splits: Splits) -> list[str]:
+def non_parallel_sentences(path: str, splits: Splits, encoding: str | None = None) -> list[str]:
     """The file's sentences, less those that the splits hold out from the generator."""
     held_out = set(map(sentence_key, sentences_of([*splits.validation, *splits.test])))
     held_out -= set(map(sentence_key, sentences_of(paraphrases(splits.train))))
-    sentences = [line.strip() for line in iter_lines(path) if line.strip()]
+    lines = iter_lines(path, ReadOptions(encoding=encoding))
+    sentences = [line.strip() for line in lines if line.strip()]
     kept = [sentence for sentence in sentences if sentence_key(sentence) not in held_out]
     if not kept:
         raise RbmError(f"{path}: has no sentence that is not in the validation or test pairs")

@@ -13,6 +13,7 @@ from rbm_tf.storage.model import Model
 from rbm_tf.text.vocabulary import Sequences
 from rbm_tf.training.examples import labelled
 from rbm_tf.training.learner import Metrics
+from rbm_tf.training.replicas import Gradient
 from rbm_tf.training.stage import Stage
 from rbm_tf.training.summaries import Summaries
 
@@ -36,17 +37,17 @@ class FitEvaluator(Stage):
 
     def update(self, batch: Batch, keys: tf.Tensor, step: tf.Tensor) -> Metrics:
         pairs = self._evaluator.encode_pairs(batch.source, batch.target)
-        return compiled(self._learn)(*pairs, batch.labels, keys)
+        return self.descend(compiled(self._learn), *pairs, batch.labels, keys)
 
     def _learn(
         self, source: Sequences, target: Sequences, labels: tf.Tensor, keys: tf.Tensor
-    ) -> Metrics:
+    ) -> Gradient:
         with tf.GradientTape() as tape:
             logits = self._evaluator.network.logits(source, target, keys)
             loss = matching_loss(logits, labels, self._positive_share)
         is_right = (logits > 0) == (labels > 0)
         accuracy = 100 * tf.reduce_mean(tf.cast(is_right, tf.float32))
-        return {**self.optimizer.minimize(loss, tape), "accuracy": accuracy}
+        return self.gradient(loss, tape, tf.size(labels), {"accuracy": accuracy})
 
     def validate(self) -> dict[str, float]:
         judged = self.over_validation(self._judge)

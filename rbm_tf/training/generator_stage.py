@@ -1,5 +1,6 @@
 """What the stages that train the generator share: its likelihood, scores and pictures."""
 
+import dataclasses
 import math
 from collections.abc import Sequence
 
@@ -34,7 +35,9 @@ class GeneratorStage(Stage):
         super().__init__(model, settings, train, validation, max_lengths)
         self.vocabulary, self.generator = model.require_generator()
         self.max_length = sizes.max_target_length
-        self._paraphraser = Paraphraser(model, self.backend, warn_of_cuts=False)
+        # The evaluator may be untrained or changing, so it has no say in the generator's scores.
+        alone = dataclasses.replace(model, evaluator=None)
+        self._paraphraser = Paraphraser(alone, self.backend, warn_of_cuts=False)
         self._read_references = self.graph(self.reference_details)
         self._decoded: list[str] = []
 

@@ -11,12 +11,14 @@ import tensorflow as tf
 from rbm_tf.config import OptimizerConfig
 from rbm_tf.data.batches import BATCH_SPEC, Batch, Batches
 from rbm_tf.data.pairs import Pair
-from rbm_tf.ops import random
+from rbm_tf.errors import RbmError
+from rbm_tf.ops import precision, random
 from rbm_tf.ops.backend import resolve
 from rbm_tf.ops.compilation import graph_function
 from rbm_tf.storage.manifest import Part
 from rbm_tf.storage.model import Model
 from rbm_tf.training.optimizer import Optimizer, learning_rate
+from rbm_tf.training.replicas import Gradient, Replicas
 
 Metrics = dict[str, tf.Tensor]
 
@@ -48,12 +50,29 @@ class Learner(abc.ABC):
                 self.train.cut_count,
                 len(train),
             )
+        self.replicas = Replicas()
+        if self.train.batch_size < self.replicas.count:
+            raise RbmError(
+                f"{self.name}: {self.replicas.count} replicas cannot share a batch of"
+                f" {self.train.batch_size}; raise batch_size, or use fewer devices"
+            )
         self.optimizer = Optimizer(model.network(self.part), settings)
         self.train_step = self.graph(self._keyed_step, tf.TensorSpec([], tf.int64))
 
     @abc.abstractmethod
     def update(self, batch: Batch, keys: tf.Tensor, step: tf.Tensor) -> Metrics:
         """Takes step `step`, counted from 0. `keys` [batch] are its only source of randomness."""
+
+    def descend(self, gradient_of: Callable[..., Gradient], *rows: Any) -> Metrics:
+        """One update by `gradient_of(*rows)`, with the rows shared among the replicas."""
+        gradient = self.replicas.mean(gradient_of, *rows)
+        return gradient.metrics | {"gradient_norm": self.optimizer.apply(gradient.values)}
+
+    def gradient(
+        self, loss: tf.Tensor, tape: tf.GradientTape, count: tf.Tensor, shown: Metrics
+    ) -> Gradient:
+        """For a `loss` that is a mean over `count` rows or words."""
+        return Gradient(self.optimizer.gradients(loss, tape), {"loss": loss, **shown}, count)
 
     @property
     def variables(self) -> dict[str, Any]:
@@ -81,4 +100,5 @@ class Learner(abc.ABC):
 
     def _keyed_step(self, batch: Batch, step: tf.Tensor) -> Metrics:
         key = random.fold(random.fold(self.model.config.seed, self.name), step)
-        return self.update(batch, random.split(key, tf.size(batch.labels)), step)
+        with precision.use(self.model.config.precision):
+            return self.update(batch, random.split(key, tf.size(batch.labels)), step)

@@ -5,6 +5,7 @@ import tensorflow as tf
 
 from rbm_tf.config import OptimizerConfig
 from rbm_tf.models.building import named_weights
+from rbm_tf.ops.compilation import compiled
 
 
 def learning_rate(settings: OptimizerConfig, step: int, total_steps: int) -> float:
@@ -39,17 +40,33 @@ class Optimizer:
     def set_learning_rate(self, rate: float) -> None:
         self._optimizer.learning_rate = rate
 
-    def minimize(self, loss: tf.Tensor, tape: tf.GradientTape) -> dict[str, tf.Tensor]:
-        """Takes one step, and returns the loss and the gradient's norm before clipping."""
+    def gradients(self, loss: tf.Tensor, tape: tf.GradientTape) -> list[tf.Tensor]:
+        """A dense gradient for each trainable weight."""
         weights = self._network.trainable_weights
         # An embedding's sparse gradient repeats rows, which would make its norm wrong. The VAE's
         # posterior has no gradient in reinforcement.
-        gradients = [
+        dense = [
             tf.zeros(weight.shape) if gradient is None else tf.convert_to_tensor(gradient)
             for weight, gradient in zip(weights, tape.gradient(loss, weights), strict=True)
         ]
-        norm = tf.linalg.global_norm(gradients)
+        return [tf.ensure_shape(x, weight.shape) for x, weight in zip(dense, weights, strict=True)]
+
+    def apply(self, gradients: list[tf.Tensor]) -> tf.Tensor:
+        """Takes one step with the whole batch's gradients, and returns their norm unclipped."""
+        if tf.distribute.has_strategy():
+            return self._apply(gradients)
+        return compiled(self._apply)(gradients)
+
+    def _apply(self, gradients: list[tf.Tensor]) -> tf.Tensor:
+        optimizer, norm = self._optimizer, tf.linalg.global_norm(gradients)
         if self._clip_norm is not None:
             gradients, _ = tf.clip_by_global_norm(gradients, self._clip_norm, norm)
-        self._optimizer.apply(gradients, weights)
-        return {"loss": loss, "gradient_norm": norm}
+
+        def update(copy: tf.Variable, gradient: tf.Tensor) -> None:
+            optimizer.update_step(gradient, copy, optimizer.learning_rate)
+
+        # Keras's own `apply` would sum over the replicas again.
+        for weight, gradient in zip(self._network.trainable_weights, gradients, strict=True):
+            tf.distribute.get_strategy().extended.update(weight.value, update, (gradient,))
+        optimizer.iterations.assign_add(1)
+        return norm

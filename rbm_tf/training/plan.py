@@ -84,7 +84,7 @@ def make_plan(
         _add_data(plan, data, options)
         _check_stages(plan)
         if "reinforce" in config.stages:
-            _add_reinforce_inputs(plan)
+            _add_reinforce_inputs(plan, options)
     return plan
 
 
@@ -126,9 +126,9 @@ def _check_stages(plan: Plan) -> None:
         raise RbmError("reinforce needs a generator: add the stage pretrain, or --init_from")
 
 
-def _add_reinforce_inputs(plan: Plan) -> None:
+def _add_reinforce_inputs(plan: Plan, options: ReadOptions) -> None:
     if path := plan.config.reinforce.sentences:
-        plan.sentences = examples.non_parallel_sentences(path, plan.splits)
+        plan.sentences = examples.non_parallel_sentences(path, plan.splits, options.encoding)
     plan.reward_kind = choose_reward(plan.config, plan.reward, plan.manifest, plan.stages)
     plan.reinforce_inputs = describe_inputs(plan.reward_kind, plan.reward, plan.sentences)
     resuming.check_reinforce_inputs(plan.reinforce_inputs, plan.manifest)

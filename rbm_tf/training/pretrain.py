@@ -1,5 +1,7 @@
 """Pre-trains the generator on references, with teacher forcing (Equation 1)."""
 
+import functools
+
 import tensorflow as tf
 
 from rbm_tf.data.batches import Batch
@@ -13,6 +15,7 @@ from rbm_tf.text.vocabulary import Sequences
 from rbm_tf.training.examples import paraphrases
 from rbm_tf.training.generator_stage import GeneratorStage, mean_over_words
 from rbm_tf.training.learner import Metrics
+from rbm_tf.training.replicas import Gradient
 
 
 class Pretrain(GeneratorStage):
@@ -27,11 +30,12 @@ class Pretrain(GeneratorStage):
 
     def update(self, batch: Batch, keys: tf.Tensor, step: tf.Tensor) -> Metrics:
         kl_weight = schedules.linear(0.0, 1.0, step + 1, self._annealing_steps + 1)
-        return compiled(self._learn)(*self.encode_pairs(batch), keys, kl_weight)
+        learn = functools.partial(compiled(self._learn), kl_weight)
+        return self.descend(learn, *self.encode_pairs(batch), keys)
 
     def _learn(
-        self, source: Sequences, target: Sequences, keys: tf.Tensor, kl_weight: tf.Tensor
-    ) -> Metrics:
+        self, kl_weight: tf.Tensor, source: Sequences, target: Sequences, keys: tf.Tensor
+    ) -> Gradient:
         shown = {}
         with tf.GradientTape() as tape:
             encoded, divergence = self.generator.encode_pair(source, target, keys)
@@ -42,4 +46,4 @@ class Pretrain(GeneratorStage):
                 shown = {"kl_divergence": tf.reduce_mean(divergence), "kl_weight": kl_weight}
         if self.generator.copies:
             shown["copy_switch"] = mean_over_words(tf.sigmoid(-forced.switch), target)
-        return self.optimizer.minimize(loss, tape) | shown
+        return self.gradient(loss, tape, tf.reduce_sum(target.lengths), shown)

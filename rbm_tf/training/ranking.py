@@ -17,6 +17,7 @@ from rbm_tf.search.rollouts import sample_once
 from rbm_tf.storage.model import Model
 from rbm_tf.text.vocabulary import Sequences
 from rbm_tf.training.learner import Learner, Metrics
+from rbm_tf.training.replicas import Gradient
 
 
 class Ranking(Learner):
@@ -38,7 +39,10 @@ class Ranking(Learner):
             )
             weights = curriculum_weights(edit_distances(batch.source, batch.target), delta3, keys)
             shown["delta3"] = delta3
-        return shown | compiled(self._learn)(*self._contest(batch, keys), weights, keys)
+        return shown | self.descend(self._sample_and_learn, batch, weights, keys)
+
+    def _sample_and_learn(self, batch: Batch, weights: tf.Tensor, keys: tf.Tensor) -> Gradient:
+        return compiled(self._learn)(*self._contest(batch, keys), weights, keys)
 
     def outcomes(self, batch: Batch, keys: tf.Tensor) -> Metrics:
         """[batch] 100 where the reference beats a sample, and 50 in a tie."""
@@ -70,15 +74,15 @@ class Ranking(Learner):
         slack: tf.Tensor,
         weights: tf.Tensor,
         keys: tf.Tensor,
-    ) -> Metrics:
+    ) -> Gradient:
         with tf.GradientTape() as tape:
             of_reference, of_sample = map(tf.sigmoid, self._logits(source, reference, sample, keys))
             loss = margin_loss(of_reference, of_sample, slack, weights)
-        return {
-            **self.optimizer.minimize(loss, tape),
+        shown = {
             "reference_reward": tf.reduce_mean(of_reference),
             "sample_reward": tf.reduce_mean(of_sample),
         }
+        return self.gradient(loss, tape, tf.size(weights), shown)
 
     def _logits(
         self, source: Sequences, reference: Sequences, sample: Sequences, keys: tf.Tensor | None

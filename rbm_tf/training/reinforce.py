@@ -9,7 +9,7 @@ from rbm_tf.data.batches import Batch
 from rbm_tf.data.pairs import Pair
 from rbm_tf.data.splits import Splits
 from rbm_tf.ops import random
-from rbm_tf.ops.compilation import compiled
+from rbm_tf.ops.compilation import compiled, needs_static_shapes
 from rbm_tf.rl.losses import policy_gradient_loss
 from rbm_tf.rl.rescaling import rescale_rewards, rescale_values
 from rbm_tf.rl.rewards import ConstantReward, Reward
@@ -22,6 +22,7 @@ from rbm_tf.training.examples import paraphrases
 from rbm_tf.training.generator_stage import SAMPLE_ROWS, GeneratorStage, mean_over_words
 from rbm_tf.training.heatmaps import value_map
 from rbm_tf.training.learner import Metrics
+from rbm_tf.training.replicas import Gradient
 from rbm_tf.training.summaries import Summaries
 
 
@@ -57,9 +58,12 @@ class Reinforce(GeneratorStage):
     def update(self, batch: Batch, keys: tf.Tensor, step: tf.Tensor) -> Metrics:
         """Lines 6 to 13 of Algorithm 1, for a batch of sentences."""
         source, reference = self.encode_pairs(batch)
-        episodes = self._roll_out(batch, keys, self._settings.rollouts)
+        episodes = self.replicas.map(self._full_width_episodes, batch, keys)
+        if not needs_static_shapes():
+            episodes = episodes.with_width(tf.reduce_max(episodes.actions.lengths))
         values, metrics = self._advantages(episodes, step)
-        metrics |= compiled(self._learn)(source, episodes.actions, values, reference, batch.labels)
+        rows = source, episodes.actions, values, reference, batch.labels
+        metrics |= self.descend(compiled(self._learn), *rows)
         statistics = self._statistics(batch.source, episodes)
         return metrics | {name: tf.reduce_mean(value) for name, value in statistics.items()}
 
@@ -70,7 +74,7 @@ class Reinforce(GeneratorStage):
         values: tf.Tensor,
         reference: Sequences,
         has_reference: tf.Tensor,
-    ) -> Metrics:
+    ) -> Gradient:
         with tf.GradientTape() as tape:
             # No dropout: the distribution that is differentiated is the one that was sampled.
             encoded = self.generator.encode(source)
@@ -81,12 +85,12 @@ class Reinforce(GeneratorStage):
                 reward = self._settings.ground_truth_weight * has_reference[:, None]
                 losses["ground_truth_loss"] = policy_gradient_loss(log_probs, reward)
             loss = tf.add_n(list(losses.values()))
-        return {
-            **self.optimizer.minimize(loss, tape),
+        shown = {
             **losses,
             "entropy": -mean_over_words(sampled.log_probs, actions),
             "copy_switch": mean_over_words(tf.sigmoid(-sampled.switch), actions),
         }
+        return self.gradient(loss, tape, tf.size(has_reference), shown)
 
     def validate(self) -> dict[str, float]:
         """Adds Equation 2, the mean reward of samples, drawn with the same numbers every time."""
@@ -108,6 +112,9 @@ class Reinforce(GeneratorStage):
         source = self.vocabulary.encode_source(batch.source)
         score = self._reward.prepare(batch.source, batch.target)
         return roll_out(self.generator, source, score, keys, rollouts, self.max_length)
+
+    def _full_width_episodes(self, batch: Batch, keys: tf.Tensor) -> Episodes:
+        return self._roll_out(batch, keys, self._settings.rollouts).with_width(self.max_length)
 
     def _advantages(self, episodes: Episodes, step: tf.Tensor) -> tuple[tf.Tensor, Metrics]:
         """What multiplies each word's gradient, [batch, width]: Equation 9, or Q less the moving

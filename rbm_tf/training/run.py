@@ -1,6 +1,7 @@
 """Trains a model: sets up its directory, then runs the configured stages in turn."""
 
 import contextlib
+import itertools
 import logging
 from collections.abc import Mapping
 from typing import Any
@@ -39,6 +40,7 @@ from rbm_tf.training.loop import run_stage
 from rbm_tf.training.plan import Plan, make_plan
 from rbm_tf.training.pretrain import Pretrain
 from rbm_tf.training.reinforce import Reinforce
+from rbm_tf.training.workers import Workers, choose_strategy
 
 logger = logging.getLogger(__name__)
 
@@ -78,30 +80,58 @@ def train(
 
 def execute(plan: Plan) -> None:
     """Runs the plan's stages in turn."""
+    # A run with nothing to train has no need to wait for other workers.
+    strategy = choose_strategy(plan.config.strategy if plan.stages else "single")
+    with strategy.scope():
+        workers = Workers()
+        with workers.in_contact():
+            _check_same_plan(plan, workers)
+            replicas = strategy.num_replicas_in_sync
+            shared = f", on {replicas} replicas" * (replicas > 1)
+            logger.info("Backend: %s%s", resolve(plan.config.backend), shared)
+            with plan.directory.locked() if workers.is_chief else contextlib.nullcontext():
+                _run_stages(plan, workers)
+
+
+def _check_same_plan(plan: Plan, workers: Workers) -> None:
+    facts = itertools.chain([plan.config, plan.manifest, plan.stages], plan.sentences, *plan.splits)
+    if not workers.agree_on(facts):
+        raise RbmError(
+            "the workers differ in settings, data or progress; give each the same flags, and the"
+            " same model directory on a shared file system"
+        )
+
+
+def _run_stages(plan: Plan, workers: Workers) -> None:
     directory, splits = plan.directory, plan.splits
-    logger.info("Backend: %s", resolve(plan.config.backend))
-    with directory.locked():
-        if directory.has_begun() and directory.read_manifest() != plan.manifest:
-            raise RbmError(f"{directory.path}: another process has just trained here; run again")
-        model = _starting_model(plan)
-        if not plan.manifest.stages:
-            _create_directory(plan, model)
-        directory.write_config(plan.config)
-        if plan.reward is not None:
-            named = {"reward": function_name(plan.reward)}
-            directory.write_manifest(directory.read_manifest().model_copy(update=named))
-        if not plan.stages:
-            logger.info("%s: every stage has ended already", directory.path)
-        if {"pretrain", "reinforce"} & set(plan.stages):
-            trained_on = [*sentences_of(paraphrases(splits.train)), *plan.sentences]
-            directory.add_seen(fingerprints(trained_on))
-        for name in plan.stages:
-            if name == "pretrain":
-                run_stage(Pretrain(model, splits), directory)
-            elif name == "fit_evaluator":
-                run_stage(FitEvaluator(model, splits), directory)
-            else:
-                _reinforce(plan, model)
+    if directory.has_begun() and directory.read_manifest() != plan.manifest:
+        raise RbmError(f"{directory.path}: another process has just trained here; run again")
+    model = _starting_model(plan)
+    workers.copy_from_chief(weight for part in model.parts for weight in part.network.weights)
+    if workers.is_chief:
+        _record_start(plan, model)
+    if not plan.stages:
+        logger.info("%s: every stage has ended already", directory.path)
+    for name in plan.stages:
+        if name == "pretrain":
+            run_stage(Pretrain(model, splits), directory)
+        elif name == "fit_evaluator":
+            run_stage(FitEvaluator(model, splits), directory)
+        else:
+            _reinforce(plan, model)
+
+
+def _record_start(plan: Plan, model: Model) -> None:
+    directory = plan.directory
+    if not plan.manifest.stages:
+        _create_directory(plan, model)
+    directory.write_config(plan.config)
+    if plan.reward is not None:
+        named = {"reward": function_name(plan.reward)}
+        directory.write_manifest(directory.read_manifest().model_copy(update=named))
+    if {"pretrain", "reinforce"} & set(plan.stages):
+        trained_on = [*sentences_of(paraphrases(plan.splits.train)), *plan.sentences]
+        directory.add_seen(fingerprints(trained_on))
 
 
 def _starting_model(plan: Plan) -> Model:

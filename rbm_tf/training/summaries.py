@@ -1,5 +1,6 @@
 """Writing a run's scalars, text and images for TensorBoard."""
 
+import contextlib
 import re
 import string
 import time
@@ -13,9 +14,9 @@ from tensorboard.compat.proto.event_pb2 import Event, SessionLog
 from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.plugins.scalar.summary_v2 import scalar_pb
 from tensorboard.plugins.text.summary_v2 import text_pb
-from tensorboard.summary.writer.event_file_writer import EventFileWriter
+from tensorboard.summary.writer.record_writer import RecordWriter
 
-from rbm_tf.errors import RbmError
+from rbm_tf.files import write_fault
 
 # Markdown has no backslash escape for "<" or "&", but it leaves character references alone.
 _REFERENCES = {ord(character): f"&#{ord(character)};" for character in string.punctuation}
@@ -30,17 +31,23 @@ class Summaries:
     """
 
     def __init__(self, log_dir: Path) -> None:
-        # tf.summary's writer has no public way to mark a restart.
+        # tf.summary's writer cannot mark a restart, and TensorBoard's meets a full disk in a
+        # thread of its own. Files are read in the order of their names.
+        seconds, nanoseconds = divmod(time.time_ns(), 10**9)
+        self._path = log_dir / f"events.out.tfevents.{seconds:010d}.{nanoseconds:09d}"
         try:
-            self._writer = EventFileWriter(str(log_dir), flush_secs=10)
-        except tf.errors.OpError as error:
-            raise RbmError(f"{log_dir}: cannot write TensorBoard logs there") from error
+            log_dir.mkdir(parents=True, exist_ok=True)
+            self._writer = RecordWriter(self._path.open("xb"))
+        except OSError as error:
+            raise write_fault(log_dir, error) from error
+        self._add(0, file_version="brain.Event:2")
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self._writer.close()
+        with contextlib.suppress(OSError):  # Only what `_add` has failed to write is left.
+            self._writer.close()
 
     def scalars(self, prefix: str, values: Mapping[str, float], step: int) -> None:
         """Adds a point to the chart `prefix/name` for each of the values."""
@@ -82,12 +89,13 @@ class Summaries:
         for _ in range(2):
             self._add(step, session_log=SessionLog(status=SessionLog.START))
 
-    def flush(self) -> None:
-        """Writes out what is buffered, so that TensorBoard shows it now."""
-        self._writer.flush()
-
-    def _add(self, step: int, **content: Summary | SessionLog) -> None:
-        self._writer.add_event(Event(wall_time=time.time(), step=int(step), **content))
+    def _add(self, step: int, **content: Summary | SessionLog | str) -> None:
+        event = Event(wall_time=time.time(), step=int(step), **content)
+        try:
+            self._writer.write(event.SerializeToString())
+            self._writer.flush()
+        except OSError as error:
+            raise write_fault(self._path, error) from error
 
 
 def _table_row(cells: Sequence[str]) -> str:

@@ -62,6 +62,7 @@ def test_the_public_api_is_small():
         "Paraphrases",
         "RbmError",
         "__version__",
+        "augment",
         "train",
     ]
     assert all(getattr(rbm_tf, name) for name in rbm_tf.__all__)

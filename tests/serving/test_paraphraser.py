@@ -50,6 +50,33 @@ def test_the_seed_decides_the_samples_and_they_score_as_a_search_would(paraphras
     assert greedy.score == pytest.approx(searched[greedy.text], abs=1e-4)
 
 
+def test_a_minimum_score_cuts_the_list_short(paraphraser):
+    [found] = paraphraser.paraphrase(TEXTS[:1], n=5)
+    between = (found[1].score + found[2].score) / 2
+    assert paraphraser.paraphrase(TEXTS[:1], n=5, min_score=between) == [found[:2]]
+
+
+def test_phrases_to_keep_are_for_all_texts_or_for_each(paraphraser):
+    texts = ["Who founded Acme?"] * 2
+    free, kept = paraphraser.paraphrase(texts, n=99, keep=[[], ["who  founded"]])
+    assert kept == [item for item in free if "Who founded" in item.text] != free
+    many = [f"absent {number}" for number in range(5000)]
+    assert paraphraser.paraphrase(texts, n=99, keep=[*many, "who founded"]) == [kept, kept]
+
+
+@pytest.mark.parametrize("options", [{"beam_size": 128}, {"sample": True}])
+def test_novelty_charges_for_each_pair_of_words_from_the_input(options):
+    model = enumerable_model({"decode": {"skip_copies": False, "length_penalty": 0}})
+    paraphraser = Paraphraser(model, "reference")
+    free, charged = (
+        dict(pairs(paraphraser.paraphrase(["a b"], n=128, novelty=novelty, **options))[0])
+        for novelty in (0, 0.5)
+    )
+    assert {text.count("a b") for text in free} == {0, 1}
+    expected = {text: p * np.exp(-1.5 * text.count("a b")) for text, p in free.items()}
+    assert charged == pytest.approx(expected, rel=1e-4)
+
+
 def test_scores_come_in_the_order_of_the_pairs(paraphraser):
     together = paraphraser.score(TEXTS, TEXTS[::-1])
     alone = [paraphraser.score([a], [b])[0] for a, b in zip(TEXTS, TEXTS[::-1], strict=True)]
@@ -60,11 +87,12 @@ def test_scores_come_in_the_order_of_the_pairs(paraphraser):
 
 def test_a_cut_input_is_never_silent(paraphraser, caplog):
     # A barely trained model may stutter up to the limit, so only a blank is sure not to be cut.
-    answers = paraphraser.paraphrase(["word " * 100_000, ""], n=1)
-    assert [found.truncated for found in answers] == [True, False]
+    answers = paraphraser.paraphrase(["word " * 99, "word " * 100_000, ""], n=1)
+    assert [found.truncated for found in answers] == [True, True, False]
+    assert (answers[1], answers[1].reason) == ([], "the input is longer than 10,000 bytes")
     paraphraser.score(["short"], ["word " * 41])
-    assert "reads 14 tokens and writes 14 at most, which cut 1 of" in caplog.text
-    assert "reads 40 tokens at most, which cut 1 of" in caplog.text
+    assert "reads 14 tokens and writes 14 at most, which is too few for 2 of" in caplog.text
+    assert "reads 40 tokens at most, which is too few for 1 of" in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -74,6 +102,11 @@ def test_a_cut_input_is_never_silent(paraphraser, caplog):
         (["a", float("nan")], {}, r"texts\[1\] must be a string, not nan"),
         (["a"], {"n": 0}, "n must be a whole number from 1 to 128"),
         (["a"], {"beam_size": 10**6}, "beam_size must be"),
+        (["a"], {"min_score": 50}, "min_score must be a number from 0 to 1, not 50"),
+        (["a"], {"novelty": "high"}, "novelty must be"),
+        (["a"], {"keep": "a"}, "keep must be a list of phrases, not one str"),
+        (["a"], {"keep": ["a", 5]}, r"keep\[1\] must be a string"),
+        (["a"], {"keep": [["a"], ["b"]]}, "2 lists of phrases, and there are 1 texts"),
         (["a"], {"temperature": 0.5}, "set sample too"),
         (["a"], {"sample": True, "temperature": 0}, "temperature must be"),
         (["a"], {"sample": True, "seed": -1}, "seed must be"),

@@ -2,8 +2,10 @@
 
 import itertools
 import os
+import resource
 import signal
 import time
+from pathlib import Path
 
 import pytest
 
@@ -118,6 +120,63 @@ def test_ctrl_c_saves_first_and_a_resume_repeats_no_step(directory):
     run_stage(resumed, directory)
     assert resumed.batches == [3, 4, 5]
     assert ending(directory) == ("completed", 6, 6)
+
+
+def test_a_crash_at_any_write_costs_only_the_steps_since_the_last_checkpoint(tmp_path, monkeypatch):
+    stage, replace = CountingStage([0, 5, 9, 9, 3, 4]), Path.replace
+
+    def run(directory, writes_before_the_crash):
+        writes = itertools.count()
+
+        def replace_or_crash(*paths):
+            if next(writes) == writes_before_the_crash:
+                raise SystemExit
+            return replace(*paths)
+
+        stage.counter.assign([0])
+        with monkeypatch.context() as patch:
+            patch.setattr(Path, "replace", replace_or_crash)
+            run_stage(stage, directory)
+
+    for moment in itertools.count():
+        directory = ModelDirectory(tmp_path / str(moment))
+        directory.write_manifest(Manifest())
+        stage.batches.clear()
+        try:
+            run(directory, moment)
+            break
+        except SystemExit:
+            run(directory, None)
+        assert ending(directory) == ("completed", 5, 2)
+        assert len(stage.batches) <= 5 + stage.settings.checkpoint_every
+    assert moment > 15
+
+
+@pytest.mark.parametrize(("room", "file"), [(100, "tfevents"), (6000, "npz")])
+@pytest.mark.usefixtures("capsys")  # The limit would hit a file that captured stderr too.
+def test_a_disk_that_fills_is_named_and_the_run_resumes(directory, room, file):
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+
+    def fill_the_disk(step):
+        if step == 3:
+            resource.setrlimit(resource.RLIMIT_FSIZE, (room, limits[1]))
+
+    try:
+        with pytest.raises(RbmError, match=f"{file}.*cannot write.*make room and run again"):
+            run_stage(CountingStage([9, 1, 1, 1, 1, 1], fill_the_disk), directory)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    resumed = CountingStage([9, 1, 1, 1, 1, 1])
+    run_stage(resumed, directory)
+    assert (resumed.batches, ending(directory)) == ([2, 3, 4], ("completed", 5, 0))
+
+
+def test_a_validation_that_is_not_finite_is_never_kept(directory):
+    stage = CountingStage([1, 2, float("nan")])
+    stage.select_by = "last"
+    with pytest.raises(RbmError, match="not finite at step 2"):
+        run_stage(stage, directory)
+    assert ending(directory) == (None, 1, 1)
 
 
 def test_a_nan_loss_ends_the_run_before_it_is_saved(directory):

@@ -19,7 +19,7 @@ def test_adagrad_takes_the_clipped_sum_of_a_repeated_words_gradients():
     optimizer.set_learning_rate(0.1)
     with tf.GradientTape() as tape:
         loss = tf.reduce_sum(embedding(tf.constant([0] * 3 + [1] * 4)))
-    assert float(optimizer.minimize(loss, tape)["gradient_norm"]) == pytest.approx(5)
+    assert float(optimizer.apply(optimizer.gradients(loss, tape))) == pytest.approx(5)
     clipped = np.array([1.2, 1.6])
     expected = -0.1 * clipped / np.sqrt(0.1 + clipped**2)
     np.testing.assert_allclose(embedding.embeddings[:, 0], expected, rtol=1e-5)

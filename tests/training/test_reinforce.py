@@ -7,7 +7,6 @@ import tensorflow as tf
 import rbm_tf
 from rbm_tf.data.pairs import Pair
 from rbm_tf.data.splits import Splits
-from rbm_tf.models.building import named_weights
 from rbm_tf.rl.rewards import ConstantReward, Reward
 from rbm_tf.storage.model_directory import ModelDirectory
 from rbm_tf.text.vocabulary import END
@@ -32,15 +31,9 @@ def ascent_direction(settings, reward, pairs, sentences=(), steps=1):
         {"reinforce": {"both_directions": False, "rescale": False, **settings}}
     )
     stage = Reinforce(model, Splits(pairs, [PAIR], []), reward, sentences)
-    variables = named_weights(model.generator.network)
-
-    def record(loss, tape):
-        gradients = tape.gradient(loss, list(variables.values()))
-        return {"gradient": tf.concat([tf.reshape(g, [-1]) for g in gradients], 0)}
-
-    stage.optimizer.minimize = record
+    stage.optimizer.apply = lambda values: tf.concat([tf.reshape(x, [-1]) for x in values], 0)
     batch = next(stage.train.for_training(1, 0))
-    gradients = [stage.train_step(batch, step)["gradient"] for step in range(steps)]
+    gradients = [stage.train_step(batch, step)["gradient_norm"] for step in range(steps)]
     return weights_of(model.generator.network), -np.mean(gradients, axis=0)
 
 

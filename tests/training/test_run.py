@@ -3,7 +3,6 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
 
 import numpy as np
 import pytest
@@ -12,6 +11,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import rbm_tf
 from rbm_tf import RbmError
+from rbm_tf.config import Config
 from rbm_tf.data.prepared import read_splits
 from rbm_tf.data.synthetic import synthetic_pairs
 from rbm_tf.storage.arrays import load_arrays
@@ -46,20 +46,38 @@ def test_tensorboard_explains_each_stage(model_dir):
         assert set(tags.split()) <= {*found["tensors"], *found["images"]}
 
 
+# Sends itself a signal just as the file that it has written is to be moved into place.
+SIGNALLED = """
+import os, sys
+from rbm_tf.cli.main import main
+
+def signal_in_mid_save(event, arguments):
+    if event == "os.rename" and str(arguments[1]).endswith(sys.argv[1]):
+        os.kill(os.getpid(), int(sys.argv[2]))
+
+sys.addaudithook(signal_in_mid_save)
+main(sys.argv[3:])
+"""
+
+
+@pytest.mark.slow
 def test_a_run_that_is_stopped_and_killed_ends_with_the_weights_of_an_unbroken_one(
     model_dir, tmp_path
 ):
     config, directory = tmp_path / "quick.yaml", tmp_path / "model"
     config.write_text(yaml.safe_dump(QUICK_RUN))
-    often = ["--set=pretrain.checkpoint_every=1", "--set=reinforce.checkpoint_every=1"]
-    command = [sys.executable, "-m", "rbm_tf", "train", f"--config={config}", *often]
-    for stage, stop in (("pretrain", signal.SIGTERM), ("reinforce", signal.SIGKILL)):
-        with subprocess.Popen([*command, f"--model_dir={directory}"]) as trainer:
-            while not any((directory / "checkpoints" / stage).glob("step-*[1-9].npz")):
-                assert trainer.poll() is None
-                time.sleep(0.002)
-            trainer.send_signal(stop)
-        assert trainer.returncode == -stop
+    often = [f"--set={stage}.checkpoint_every=2" for stage in Config().stages]
+    train = ["train", f"--config={config}", f"--model_dir={directory}", *often]
+    for stage, step, stop, status, newest in (
+        ("pretrain", 4, signal.SIGINT, 130, 4),
+        ("pretrain", 8, signal.SIGTERM, -signal.SIGTERM, 8),
+        ("pretrain", 20, signal.SIGKILL, -signal.SIGKILL, 18),
+        ("fit_evaluator", 20, signal.SIGKILL, -signal.SIGKILL, 18),
+        ("reinforce", 4, signal.SIGKILL, -signal.SIGKILL, 2),
+    ):
+        moment = f"{stage}/step-{step:09d}.npz", str(int(stop))
+        assert subprocess.call([sys.executable, "-c", SIGNALLED, *moment, *train]) == status
+        assert max((directory / "checkpoints" / stage).glob("step-*")).stem == f"step-{newest:09d}"
         assert ModelDirectory(directory).read_manifest().stages[stage].outcome is None
     rbm_tf.train(config, model_dir=directory)
 
@@ -70,6 +88,14 @@ def test_a_run_that_is_stopped_and_killed_ends_with_the_weights_of_an_unbroken_o
         )
         for name in unbroken.keys() - {"progress"}:
             np.testing.assert_array_equal(resumed[name], unbroken[name], name)
+    assert not list(directory.rglob("*.partial"))
+
+
+def test_weights_that_blow_up_end_the_run_cleanly_and_the_model_still_answers(model_dir, tmp_path):
+    overrides = {"stages": ["reinforce"], "reinforce.learning_rate": 1e37}
+    with pytest.raises(RbmError, match=r"not finite.*Lower reinforce.learning_rate"):
+        rbm_tf.train(model_dir=tmp_path, init_from=model_dir, overrides=overrides)
+    assert rbm_tf.Paraphraser.load(tmp_path).paraphrase(["Who founded Acme?"])[0]
 
 
 def test_a_finished_run_does_nothing_more_but_takes_new_decoding_settings(model_copy):

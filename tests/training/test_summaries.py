@@ -41,10 +41,9 @@ def elements(markup):
     return set(re.findall(r"<([^/\s>]+)", markup))
 
 
-def test_scalars_can_be_read_after_a_flush(tmp_path):
+def test_scalars_can_be_read_at_once(tmp_path):
     with Summaries(tmp_path / "new") as summaries:
         summaries.scalars("train", {"loss": np.float32(2.5), "length": 9}, step=3)
-        summaries.flush()
         assert logged(tmp_path / "new", "train/loss") == [(3, 2.5)]
         assert logged(tmp_path / "new", "train/length") == [(3, 9)]
 

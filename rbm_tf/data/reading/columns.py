@@ -1,5 +1,6 @@
 """Finds a table's header and its source, target and label columns."""
 
+from collections.abc import Callable
 from typing import NamedTuple, NoReturn
 
 from rbm_tf.data.reading import contents, names
@@ -8,9 +9,11 @@ from rbm_tf.data.reading.table import Row, excerpt
 from rbm_tf.errors import RbmError
 
 # How many rows of titles and export details may stand above a header.
-_MAX_TITLE_ROWS = 30
+MAX_TITLE_ROWS = 30
 # Which of the two such a column is shows only in what it holds.
 _SIDE_OR_LABEL = ("target", "paraphrase", "output")
+
+HeaderFinder = Callable[[list[Row], ReadOptions], int | None]
 
 
 class Layout(NamedTuple):
@@ -28,7 +31,7 @@ def find_header(rows: list[Row], options: ReadOptions) -> int | None:
     if options.header is False:
         return None
     wanted = {names.plain(name) for name in options.columns or () if not name.isdecimal()}
-    for index, row in enumerate(rows[:_MAX_TITLE_ROWS]):
+    for index, row in enumerate(rows[:MAX_TITLE_ROWS]):
         if (wanted and wanted <= set(map(names.plain, row.cells))) or names.side_columns(row.cells):
             return index
     return None
@@ -71,7 +74,7 @@ def _unnamed_header(sample: list[Row], options: ReadOptions) -> int | None:
     later = sample[len(sample) // 2 :]
     used = [i for i in range(width) if 2 * len(contents.column(later, i)) > len(later)]
     sides = [i for i in used if contents.holds_sentences(contents.column(later, i), options)]
-    for index, row in enumerate(sample[:_MAX_TITLE_ROWS]):
+    for index, row in enumerate(sample[:MAX_TITLE_ROWS]):
         filled = [i for i in used if contents.column([row], i)]
         # pandas leaves the first column, its index, without a name.
         if filled and set(used) - {0} <= set(filled) and set(sides) <= set(filled):

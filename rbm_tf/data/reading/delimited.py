@@ -5,7 +5,7 @@ import itertools
 import re
 from collections.abc import Iterator
 
-from rbm_tf.data.reading.columns import find_header
+from rbm_tf.data.reading.columns import HeaderFinder, find_header
 from rbm_tf.data.reading.options import ReadOptions
 from rbm_tf.data.reading.quoting import Dialect, guess_quoting, split_rows
 from rbm_tf.data.reading.streams import suffix_of
@@ -20,7 +20,9 @@ class OneColumnError(RbmError):
     """The file is lines of text, not a table."""
 
 
-def read_delimited(name: str, lines: Iterator[str], options: ReadOptions) -> Table:
+def read_delimited(
+    name: str, lines: Iterator[str], options: ReadOptions, header_of: HeaderFinder = find_header
+) -> Table:
     """Streams the rows of a delimited file."""
     blanks, delimiter = 0, options.delimiter
     for line in lines:
@@ -33,13 +35,15 @@ def read_delimited(name: str, lines: Iterator[str], options: ReadOptions) -> Tab
         return Table(name, iter(()))
     sample, lines = look_ahead(itertools.chain([line], lines))
     lines = itertools.chain(itertools.repeat("", blanks), lines)  # Keeps the rows' numbers.
-    delimiter, width = _find_shape(name, sample, [delimiter] if delimiter else [], options)
+    delimiter, width = _find_shape(
+        name, sample, [delimiter] if delimiter else [], options, header_of
+    )
     dialect = Dialect(delimiter, width, options.quoting, guess_quoting(sample, delimiter))
-    return Table(name, split_rows(name, lines, dialect), width=width)
+    return Table(name, split_rows(name, lines, dialect), width=width, delimiter=delimiter)
 
 
 def _find_shape(
-    name: str, sample: list[str], given: list[str], options: ReadOptions
+    name: str, sample: list[str], given: list[str], options: ReadOptions, header_of: HeaderFinder
 ) -> tuple[str, int]:
     """The delimiter, and the number of cells in a row."""
     trials = {
@@ -47,7 +51,7 @@ def _find_shape(
         for delimiter in given or _DELIMITERS
     }
     for delimiter, rows in trials.items():
-        if (index := find_header(rows, options)) is not None:
+        if (index := header_of(rows, options)) is not None:
             return delimiter, len(rows[index].cells)
 
     shapes = {delimiter: _usual_width(rows) for delimiter, rows in trials.items()}

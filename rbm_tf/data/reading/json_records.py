@@ -1,11 +1,12 @@
 """Reads JSON Lines, which streams, and JSON arrays, which are loaded whole."""
 
-import itertools
+import functools
 import json
 import math
+import operator
 import re
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 from rbm_tf.data.reading.lines import SURROGATE, whole_lines
 from rbm_tf.data.reading.names import names_a_label
@@ -26,24 +27,49 @@ def looks_like_json(name: str, first_lines: list[str]) -> bool:
     return suffix_of(name) in (".json", ".jsonl", ".ndjson") or bool(_JSON_START.match(start))
 
 
+class JsonFile(NamedTuple):
+    """Numbered records. In an array, a record's number is its place there."""
+
+    records: Records
+    is_lines: bool
+    document: Any = None
+    path: tuple[str, ...] = ()  # the keys under which the document holds the records
+
+    def around(self, records: list[Any]) -> Any:
+        """The document with other records in place of its own."""
+
+        def replaced(holder: Any, path: tuple[str, ...]) -> Any:
+            return {**holder, path[0]: replaced(holder[path[0]], path[1:])} if path else records
+
+        return replaced(self.document, self.path)
+
+
 def read_json(name: str, pieces: Iterator[str]) -> Table:
-    """A row for each record. In an array, a row's number is the record's place in it."""
-    sample, records = look_ahead(_records(name, pieces))
+    """A row for each record."""
+    return as_table(name, open_json(name, pieces).records)
+
+
+def as_table(name: str, records: Records) -> Table:
+    sample, records = look_ahead(records)
     if not sample or isinstance(sample[0][1], list):
         return Table(name, _rows(name, records, None))
     keys = list({key: None for _, record in sample if isinstance(record, dict) for key in record})
     return Table(name, _rows(name, records, keys), keys)
 
 
-def _records(name: str, pieces: Iterator[str]) -> Records:
+def open_json(name: str, pieces: Iterator[str]) -> JsonFile:
+    """Reads JSON Lines, `[...]`, an object around one such array, or a lone record."""
     start, pieces = look_ahead(_without_wrapping(pieces))
     filled = [piece for piece in start if piece.strip()]
     if not filled or (len(filled) > 1 and _is_json(filled[0])):
-        for number, line in enumerate(whole_lines(name, pieces), 1):
-            if line.strip():
-                yield number, _parse(name, line, number)
-    else:
-        yield from zip(itertools.count(1), _unwrap(_parse(name, "".join(pieces), 1)))
+        lines = enumerate(whole_lines(name, pieces), 1)
+        return JsonFile(((n, _parse(name, x, n)) for n, x in lines if x.strip()), is_lines=True)
+    document = _parse(name, "".join(pieces), 1)
+    path = _path_to_records(document)
+    if path is None:
+        return JsonFile(iter([(1, document)]), is_lines=len(filled) == 1)
+    records = functools.reduce(operator.getitem, path, document)
+    return JsonFile(enumerate(records, 1), False, document, path)
 
 
 def _without_wrapping(pieces: Iterator[str]) -> Iterator[str]:
@@ -53,12 +79,16 @@ def _without_wrapping(pieces: Iterator[str]) -> Iterator[str]:
         starts_line = piece.endswith("\n")
 
 
-def _unwrap(document: Any) -> Iterable[Any]:
-    """The records of `[...]`, of `{"data": [...]}`, or of a lone record."""
-    if isinstance(document, dict):
-        arrays = [value for value in document.values() if value and _is_array_of_records(value)]
-        return arrays[0] if len(arrays) == 1 else [document]
-    return document if _is_array_of_records(document) else [document]
+def _path_to_records(document: Any) -> tuple[str, ...] | None:
+    match document:
+        case {"rasa_nlu_data": {"common_examples": list()}}:
+            return "rasa_nlu_data", "common_examples"
+        case dict():
+            keys = [
+                k for k, x in document.items() if x and k != "entities" and _is_array_of_records(x)
+            ]
+            return (keys[0],) if len(keys) == 1 else None
+    return () if _is_array_of_records(document) else None
 
 
 def _is_array_of_records(value: Any) -> bool:
@@ -87,7 +117,7 @@ def _rows(name: str, records: Records, keys: list[str] | None) -> Iterator[Row]:
     known = set(keys or ())
     for number, record in records:
         if keys is None and isinstance(record, list):
-            yield Row(number, [_cell(value) for value in record])
+            yield Row(number, [as_cell(value) for value in record])
         elif keys is not None and isinstance(record, dict):
             for key in record.keys() - known:
                 if names_a_label(key):
@@ -95,7 +125,7 @@ def _rows(name: str, records: Records, keys: list[str] | None) -> Iterator[Row]:
                         f"{name}: row {number}: {key!r} first appears here; give every record "
                         "a label, or keep labelled and unlabelled pairs in separate files"
                     )
-            yield Row(number, [_cell(record.get(key)) for key in keys])
+            yield Row(number, [as_cell(record.get(key)) for key in keys])
         else:
             expected = (
                 "an array" if keys is None else 'an object such as {"source": ..., "target": ...}'
@@ -103,7 +133,7 @@ def _rows(name: str, records: Records, keys: list[str] | None) -> Iterator[Row]:
             raise RbmError(f"{name}: row {number}: expected {expected}")
 
 
-def _cell(value: Any) -> str:
+def as_cell(value: Any) -> str:
     if isinstance(value, str):
         # Half an emoji, as an escape, is valid JSON but cannot be written out as text.
         return NotText(ascii(value)) if SURROGATE.search(value) else value

@@ -30,7 +30,10 @@ class ReadOptions:
 
     def __post_init__(self) -> None:
         if self.columns is not None and not (len(self.columns) in (2, 3) and all(self.columns)):
-            raise RbmError(f"--columns={','.join(self.columns)}: expected SOURCE,TARGET[,LABEL]")
+            raise RbmError(
+                f"--columns={','.join(self.columns)}: expected SOURCE,TARGET[,LABEL], or for"
+                " augment TEXT,LABEL"
+            )
         if self.labels is not None and set(self.labels[0]) & set(self.labels[1]):
             raise RbmError("--labels: a label cannot mean both yes and no")
         if self.delimiter is not None and (

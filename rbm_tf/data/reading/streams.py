@@ -43,6 +43,14 @@ def suffix_of(path: str | Path) -> str:
     return Path(os.fspath(path).lower().removesuffix(".gz")).suffix
 
 
+def is_same_file(path: str | Path, other: Path) -> bool:
+    """Whether the input `path` is `other`, under any of its names or as stdin."""
+    with contextlib.suppress(OSError, ValueError):  # What is missing is no file at all.
+        status = os.fstat(sys.stdin.fileno()) if os.fspath(path) == STDIN else Path(path).stat()
+        return os.path.samestat(status, other.stat())
+    return False
+
+
 @contextlib.contextmanager
 def open_source(path: str | Path) -> Iterator[Source]:
     """Opens `path`, or stdin for "-". Gzip is known by its content, not by the name."""

@@ -29,12 +29,14 @@ class Table(NamedTuple):
         rows: The header, if it is a row, and the data.
         keys: The columns' names, where the format gives them (JSON).
         width: In delimited text, the cells in a row. More means a sentence cut at a delimiter.
+        delimiter: In delimited text, what separates them.
     """
 
     name: str
     rows: Iterator[Row]
     keys: list[str] | None = None
     width: int | None = None
+    delimiter: str | None = None
 
 
 def look_ahead(items: Iterable[T], count: int = SAMPLE_ROWS) -> tuple[list[T], Iterator[T]]:

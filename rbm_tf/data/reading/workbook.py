@@ -6,14 +6,16 @@ import warnings
 from collections.abc import Iterator
 from typing import Any
 
-from rbm_tf.data.reading.columns import find_header, find_layout
+from rbm_tf.data.reading.columns import HeaderFinder, find_header, find_layout
 from rbm_tf.data.reading.options import ReadOptions
 from rbm_tf.data.reading.streams import Source
 from rbm_tf.data.reading.table import NotText, Row, Table, is_blank, look_ahead
 from rbm_tf.errors import RbmError
 
 
-def read_workbook(source: Source, options: ReadOptions) -> Table:
+def read_workbook(
+    source: Source, options: ReadOptions, header_of: HeaderFinder = find_header
+) -> Table:
     """Streams the named sheet, or else the one visible sheet that looks like pairs."""
     import openpyxl  # Slow to import, and most runs never meet a workbook.
 
@@ -22,22 +24,25 @@ def read_workbook(source: Source, options: ReadOptions) -> Table:
         sheets = openpyxl.load_workbook(content, read_only=True, data_only=True).worksheets
     titles = ", ".join(sheet.title for sheet in sheets)
     if options.sheet is None:
-        sheets = _likeliest(source.name, [s for s in sheets if s.sheet_state == "visible"], options)
+        visible = [sheet for sheet in sheets if sheet.sheet_state == "visible"]
+        sheets = _likeliest(source.name, visible, options, header_of)
     else:
         sheets = [sheet for sheet in sheets if sheet.title.casefold() == options.sheet.casefold()]
     if len(sheets) != 1:
-        cause = "several sheets hold pairs" if sheets else "no such sheet"
+        cause = "several sheets could be meant" if sheets else "no such sheet"
         raise RbmError(f"{source.name}: {cause}; pass --sheet with one of: {titles}")
     return Table(source.name, _rows(source.name, sheets[0]))
 
 
-def _likeliest(name: str, sheets: list[Any], options: ReadOptions) -> list[Any]:
+def _likeliest(
+    name: str, sheets: list[Any], options: ReadOptions, header_of: HeaderFinder
+) -> list[Any]:
     """The sheets that hold pairs. If none does, the one whose fault is best worth reporting."""
     samples = {sheet: look_ahead(_rows(name, sheet))[0] for sheet in sheets}
     filled = [sheet for sheet in sheets if samples[sheet]]
     if len(filled) <= 1:
         return filled or sheets[:1]
-    headed = [sheet for sheet in filled if find_header(samples[sheet], options) is not None]
+    headed = [sheet for sheet in filled if header_of(samples[sheet], options) is not None]
     if headed:
         return headed
     readable = []

@@ -1,0 +1,1 @@
+"""Adds paraphrases to a file of labelled examples."""

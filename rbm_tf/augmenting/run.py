@@ -1,0 +1,110 @@
+"""Augments a file in three passes: index its examples, paraphrase them, and write."""
+
+import contextlib
+import gzip
+import io
+import logging
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TextIO
+
+import rbm_tf
+from rbm_tf.augmenting.augmenter import Augmenter, Job
+from rbm_tf.augmenting.formats import open_dataset
+from rbm_tf.augmenting.report import Report
+from rbm_tf.augmenting.spool import open_spool
+from rbm_tf.data.reading.options import ReadOptions
+from rbm_tf.data.reading.streams import STDIN, display_name, is_same_file
+from rbm_tf.errors import RbmError
+from rbm_tf.files import atomic_writer
+from rbm_tf.serving.options import Options, checked_texts
+
+if TYPE_CHECKING:
+    from rbm_tf.serving.paraphraser import Paraphraser
+
+logger = logging.getLogger(__name__)
+
+
+def augment(
+    input: str | os.PathLike[str],
+    output: str | os.PathLike[str],
+    *,
+    model_dir: str | os.PathLike[str] | None = None,
+    columns: Sequence[str] | None = None,
+    target_count: int | None = None,
+    keep: Iterable[str] = (),
+    overwrite: bool = False,
+    **options: Any,
+) -> dict[str, int]:
+    """Writes a file's labelled examples with paraphrases of them, and counts those by label.
+
+    Args:
+        input: CSV, TSV, xlsx, JSON, JSON Lines or Rasa NLU YAML.
+        output: another file, which appears only once it is whole.
+        model_dir: as for `Paraphraser.load`.
+        columns: the text's and the label's, by name or by number from 1.
+        target_count: add only until a label has this many examples.
+        keep: phrases that must stay whole wherever they occur.
+        overwrite: replace `output` if it exists.
+        options: `n` and the later arguments of `Paraphraser.paraphrase`.
+    """
+    if isinstance(columns, str):
+        raise RbmError(f"columns must be a list, as in ['text', 'intent'], not {columns!r}")
+    reading = ReadOptions(columns=None if columns is None else tuple(map(str, columns)))
+    job = Job(Options(**options), checked_texts("keep", keep), target_count)
+    report = augment_file(
+        Path(input),
+        Path(output),
+        reading,
+        job,
+        lambda: rbm_tf.Paraphraser.load(model_dir),
+        overwrite,
+    )
+    logger.info("%s", report)
+    return {label: report.added[label] for label in report.examples}
+
+
+def augment_file(
+    path: str | Path,
+    output: Path,
+    reading: ReadOptions,
+    job: Job,
+    load: Callable[[], "Paraphraser"],
+    overwrite: bool,
+) -> Report:
+    """The model is loaded only once the input has been read and the output can be written."""
+    if reading.columns and len(reading.columns) != 2:
+        raise RbmError(f"--columns={','.join(reading.columns)}: expected TEXT,LABEL")
+    _check_output(path, output, overwrite)
+    with (
+        open_dataset(path, output, reading) as dataset,
+        _text_writer(output) as stream,
+        open_spool(output.parent) as items,
+        open_spool(output.parent) as found,
+    ):
+        augmenter = Augmenter(display_name(path), dataset, items, job)
+        found.extend(augmenter.paraphrase(load()))
+        dataset.write(augmenter.within_target(found), stream)
+    return augmenter.report
+
+
+def _check_output(path: str | Path, output: Path, overwrite: bool) -> None:
+    if is_same_file(path, output):
+        raise RbmError(f"{output}: is the input; choose another --output")
+    if os.fspath(output) == STDIN or (output.exists() and not output.is_file()):
+        raise RbmError(f"{output}: --output must be a file")
+    if output.exists() and not overwrite:
+        raise RbmError(f"{output}: exists already; choose another --output, or --overwrite")
+
+
+@contextlib.contextmanager
+def _text_writer(output: Path) -> Iterator[TextIO]:
+    with atomic_writer(output) as file, contextlib.ExitStack() as stack:
+        binary: Any = file
+        if output.suffix.lower() == ".gz":
+            binary = stack.enter_context(gzip.GzipFile("", "wb", fileobj=file, mtime=0))
+        # JSON may hold half an emoji, which can only be written as an escape.
+        stream = io.TextIOWrapper(binary, "utf-8", "backslashreplace", newline="")
+        yield stream
+        stream.detach()
