@@ -18,11 +18,14 @@ class Row:
     fine_tunes: bool = True  # whether it starts from the setting's pointer-generator
 
 
+# At their papers' sizes, these would take four times as long as the pointer-generator.
+_NARROW = {"generator": {"embedding_size": 256, "hidden_size": 256, "latent_size": 256}}
+
 ROWS = {
     COPY: Row("Copy the input", fine_tunes=False),
     "attentive": Row("Seq2Seq", "attentive", fine_tunes=False),
-    "residual_lstm": Row("Residual LSTM", "residual_lstm", fine_tunes=False),
-    "vae": Row("VAE-SVG-eq", "vae", fine_tunes=False),
+    "residual_lstm": Row("Residual LSTM, narrowed", "residual_lstm", _NARROW, fine_tunes=False),
+    "vae": Row("VAE-SVG-eq, narrowed", "vae", _NARROW, fine_tunes=False),
     POINTER: Row("Pointer-generator", fine_tunes=False),
     "rl_rouge": Row("RL-ROUGE", "rl_rouge"),
     RBM_SL: Row("RbM-SL"),

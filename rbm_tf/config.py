@@ -51,6 +51,7 @@ class GeneratorConfig(Section):
 
     architecture: Literal["pointer", "attentive", "residual_lstm", "vae"] = "pointer"
     vocabulary_size: VocabularySize = 5000
+    new_words: Annotated[int, Field(ge=0, le=1_000_000)] = 0
     max_source_length: SentenceLength = 40
     max_target_length: SentenceLength = 40
     embedding_size: LayerSize = 128
@@ -62,8 +63,9 @@ class GeneratorConfig(Section):
 
 
 class EvaluatorConfig(Section):
-    """The decomposable-attention evaluator of section 2.3."""
+    """The decomposable-attention evaluator of section 2.3, or a stricter one."""
 
+    architecture: Literal["decomposable", "contextual"] = "decomposable"
     vocabulary_size: VocabularySize = 30000
     max_length: SentenceLength = 40
     vectors: Literal["learned", "file", "encoder"] = "learned"
@@ -121,6 +123,7 @@ class FitEvaluatorConfig(StageConfig):
     epochs: PositiveFloat = 8
     both_directions: bool = True
     balance_classes: bool = True
+    hard_negatives: Annotated[float, Field(ge=0, le=20)] = 0.0
 
 
 class IrlConfig(OptimizerConfig):
@@ -159,6 +162,8 @@ class ReinforceConfig(StageConfig):
     delta2: NonNegativeFloat = 1.0
     baseline_rate: Share = 0.0
     ground_truth_weight: NonNegativeFloat = 0.1
+    novelty: Share = 0.0
+    anchor_weight: NonNegativeFloat = 0.0
     sentences: str | None = None
     irl: IrlConfig = IrlConfig()
 

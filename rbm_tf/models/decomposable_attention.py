@@ -1,6 +1,6 @@
 """The decomposable-attention model of Parikh et al. (2016): the paper's evaluator (section 2.3)."""
 
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import keras
 import numpy as np
@@ -45,6 +45,9 @@ class DecomposableAttention(keras.layers.Layer):
     Wherever a method takes `dropout_keys` [batch], None turns dropout off.
     """
 
+    compared_parts: ClassVar[int] = 2  # what `_to_compare` lists
+    pooled_parts: ClassVar[int] = 1  # how much `_pool` widens
+
     def __init__(self, config: EvaluatorConfig, vocabulary_size: int, vector_size: int, seed: int):
         super().__init__(name="evaluator", dtype=DTYPE)
         self.null_id = vocabulary_size
@@ -62,9 +65,10 @@ class DecomposableAttention(keras.layers.Layer):
         self.word_vectors.trainable = config.vectors == "learned"
         self.projection = dense("projection", vector_size, size, seed, bias=False)
         self.attend = FeedForward("attend", size, config, seed)
-        self.compare = FeedForward("compare", 2 * size, config, seed)
-        self.aggregate = FeedForward("aggregate", 2 * size, config, seed)
+        self.compare = FeedForward("compare", self.compared_parts * size, config, seed)
+        self.aggregate = FeedForward("aggregate", 2 * self.pooled_parts * size, config, seed)
         self.decide = dense("decide", size, 1, seed)
+        self._build_context(config, seed)
         self.built = True
 
     def set_word_vectors(self, vectors: np.ndarray) -> None:
@@ -91,7 +95,9 @@ class DecomposableAttention(keras.layers.Layer):
         vectors = self.word_vectors(words.pack(ids)) + tf.gather(positions, words.columns)
         # At this scale a word attends softly to its own twin from the very first step.
         vectors = self.projection(vectors) * (0.5 * self.vector_size**0.5)
-        keys = self.attend(vectors, _word_keys(dropout_keys, words, "read"))
+        word_keys = _word_keys(dropout_keys, words, "read")
+        vectors = self._in_context(vectors, words, word_keys)
+        keys = self.attend(vectors, word_keys)
         return Sentences(words.unpack(vectors), words.unpack(keys), mask)
 
     def match(
@@ -118,9 +124,25 @@ class DecomposableAttention(keras.layers.Layer):
         """Σ_i G([e(x_i), x̄_i]) [batch, size], from `affinity` [batch, side, other]."""
         attention = tf.nn.softmax(tf.where(other.mask[:, None, :], affinity, LOG_ZERO))
         words = Packing(side.mask)
-        both = (side.vectors, tf.matmul(attention, other.vectors))
-        inputs = tf.concat([words.pack(vectors) for vectors in both], axis=1)
-        compared = self.compare(inputs, _word_keys(dropout_keys, words, name))
+        own, aligned = map(words.pack, (side.vectors, tf.matmul(attention, other.vectors)))
+        inputs = tf.concat(self._to_compare(own, aligned), axis=1)
+        return self._pool(self.compare(inputs, _word_keys(dropout_keys, words, name)), words)
+
+    def _build_context(self, config: EvaluatorConfig, seed: int) -> None:
+        """Builds what `_in_context` needs."""
+
+    def _in_context(
+        self, vectors: tf.Tensor, words: Packing, dropout_keys: tf.Tensor | None
+    ) -> tf.Tensor:
+        """[words, size] from the same; `dropout_keys` is [words]."""
+        return vectors
+
+    def _to_compare(self, own: tf.Tensor, aligned: tf.Tensor) -> list[tf.Tensor]:
+        """G's inputs. Everything is [words, size]."""
+        return [own, aligned]
+
+    def _pool(self, compared: tf.Tensor, words: Packing) -> tf.Tensor:
+        """A row for each sentence from `compared` [words, size]."""
         return words.sum_by_row(compared)
 
 

@@ -86,6 +86,23 @@ class ConstantReward(Reward):
         return lambda sentences, _: tf.fill(tf.shape(sentences), 0.5)
 
 
+class NovelReward(Reward):
+    """R·min(1, (1 − ROUGE-2(Ŷ, X)) / `enough`): a copy earns nothing, however well it matches."""
+
+    def __init__(self, reward: Reward, vocabulary: Vocabulary, enough: float):
+        self._reward, self._overlap, self._enough = reward, RougeReward(vocabulary), enough
+
+    def prepare(self, source: Tokens, reference: Tokens) -> Scorer:
+        meaning = self._reward.prepare(source, reference)
+        overlap = self._overlap.prepare(source, source)
+
+        def score(sentences: tf.Tensor, candidates: Sequences) -> tf.Tensor:
+            novelty = 1 - overlap(sentences, candidates)
+            return meaning(sentences, candidates) * tf.minimum(novelty / self._enough, 1.0)
+
+        return score
+
+
 def _in_chunks(score: Scorer) -> Scorer:
     """Scores candidates of like length together, which bounds memory and saves padding."""
 

@@ -9,6 +9,7 @@ import keras
 from rbm_tf.config import Config
 from rbm_tf.errors import RbmError
 from rbm_tf.models.building import named_weights
+from rbm_tf.models.contextual_attention import ContextualAttention
 from rbm_tf.models.decomposable_attention import DecomposableAttention
 from rbm_tf.models.generator import Generator
 from rbm_tf.models.pointer_generator import Attentive, PointerGenerator
@@ -27,6 +28,7 @@ ARCHITECTURES: dict[str, type[Generator]] = {
     "residual_lstm": ResidualLstm,
     "vae": Vae,
 }
+EVALUATORS = {"decomposable": DecomposableAttention, "contextual": ContextualAttention}
 
 
 class GeneratorPart(NamedTuple):
@@ -82,7 +84,8 @@ def new_generator(config: Config, vocabulary: Vocabulary) -> GeneratorPart:
 
 def new_evaluator(config: Config, words: list[str], vector_size: int) -> EvaluatorPart:
     vocabulary = HashedVocabulary(words, config.evaluator.unknown_buckets)
-    network = DecomposableAttention(config.evaluator, len(vocabulary), vector_size, config.seed)
+    architecture = EVALUATORS[config.evaluator.architecture]
+    network = architecture(config.evaluator, len(vocabulary), vector_size, config.seed)
     return EvaluatorPart(vocabulary, network)
 
 

@@ -36,7 +36,9 @@ class Sequences(NamedTuple):
         return Sequences(self.ids, self.word_counts)
 
 
-def count_words(sentences: Sequence[str], limit: int, unit: TokenUnit = "words") -> dict[str, str]:
+def count_words(
+    sentences: Sequence[str], limit: int, unit: TokenUnit = "words", fewest_uses: int = 1
+) -> dict[str, str]:
     """The `limit` commonest words, each with its commonest spelling in mid-sentence."""
     counts: collections.Counter[str] = collections.Counter()
     spelled: collections.Counter[tuple[str, str]] = collections.Counter()
@@ -49,7 +51,7 @@ def count_words(sentences: Sequence[str], limit: int, unit: TokenUnit = "words")
         )
     spellings = {word: spelling for (word, spelling), _ in reversed(spelled.most_common())}
     commonest = sorted(counts, key=lambda word: (-counts[word], word))[:limit]
-    return {word: spellings.get(word, word) for word in commonest}
+    return {word: spellings.get(word, word) for word in commonest if counts[word] >= fewest_uses}
 
 
 def index_table(words: Sequence[str], default: int) -> tf.lookup.StaticHashTable:

@@ -8,6 +8,8 @@ from rbm_tf.data.reading.lines import iter_lines
 from rbm_tf.data.splits import Splits
 from rbm_tf.errors import RbmError
 
+_MOST_VALIDATION_SENTENCES = 1000
+
 logger = logging.getLogger(__name__)
 
 
@@ -31,8 +33,7 @@ def non_parallel_sentences(path: str, splits: Splits, encoding: str | None = Non
     """The file's sentences, less those that the splits hold out from the generator."""
     held_out = set(map(sentence_key, sentences_of([*splits.validation, *splits.test])))
     held_out -= set(map(sentence_key, sentences_of(paraphrases(splits.train))))
-    lines = iter_lines(path, ReadOptions(encoding=encoding))
-    sentences = [line.strip() for line in lines if line.strip()]
+    sentences = _read_sentences(path, encoding)
     kept = [sentence for sentence in sentences if sentence_key(sentence) not in held_out]
     if not kept:
         raise RbmError(f"{path}: has no sentence that is not in the validation or test pairs")
@@ -43,6 +44,20 @@ def non_parallel_sentences(path: str, splits: Splits, encoding: str | None = Non
         len(sentences) - len(kept),
     )
     return kept
+
+
+def splits_of_sentences(path: str, encoding: str | None) -> Splits:
+    """No pairs to train on, and a tenth of the sentences to validate on, each with itself."""
+    distinct = list({sentence_key(text): text for text in _read_sentences(path, encoding)}.values())
+    if len(distinct) < 2:
+        raise RbmError(f"{path}: needs a sentence to train on, and another to validate on")
+    held_out = distinct[:: max(10, len(distinct) // _MOST_VALIDATION_SENTENCES)]
+    return Splits([], [Pair(text, text, 1) for text in held_out], [])
+
+
+def _read_sentences(path: str, encoding: str | None) -> list[str]:
+    lines = iter_lines(path, ReadOptions(encoding=encoding))
+    return [line.strip() for line in lines if line.strip()]
 
 
 def _directed(pairs: Sequence[Pair], both_directions: bool) -> list[Pair]:

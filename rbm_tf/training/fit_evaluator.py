@@ -2,9 +2,11 @@
 
 import statistics
 
+import numpy as np
 import tensorflow as tf
 
 from rbm_tf.data.batches import Batch
+from rbm_tf.data.corruptions import hard_negatives
 from rbm_tf.data.splits import Splits
 from rbm_tf.metrics.classification import classification_scores
 from rbm_tf.ops.compilation import compiled
@@ -27,13 +29,17 @@ class FitEvaluator(Stage):
 
     def __init__(self, model: Model, splits: Splits):
         settings, max_length = model.config.fit_evaluator, model.config.evaluator.max_length
-        train = labelled(splits.train, settings.both_directions)
+        made = hard_negatives(labelled(splits.train), settings.hard_negatives, model.config.seed)
+        train = labelled([*labelled(splits.train), *made], settings.both_directions)
         validation = labelled(splits.validation)
         super().__init__(model, settings, train, validation, (max_length, max_length))
         self._evaluator = model.require_evaluator()
         share = statistics.fmean(pair.is_paraphrase for pair in train)
         self._positive_share = share if settings.balance_classes else 0.5
         self._judge = self.graph(self._judgements)
+        made = hard_negatives(self.validation.pairs, min(settings.hard_negatives, 1), seed=0)
+        made = [pair for pair in made if not pair.is_paraphrase]
+        self._corrupted = list(self.batches(made).for_validation()) if made else []
 
     def update(self, batch: Batch, keys: tf.Tensor, step: tf.Tensor) -> Metrics:
         pairs = self._evaluator.encode_pairs(batch.source, batch.target)
@@ -54,6 +60,9 @@ class FitEvaluator(Stage):
         loss = matching_loss(judged["logits"], judged["labels"], self._positive_share)
         probabilities = tf.sigmoid(judged["logits"]).numpy()
         scores = classification_scores(judged["labels"].astype(int), probabilities)
+        if self._corrupted:
+            logits = np.concatenate([self._judge(batch)["logits"] for batch in self._corrupted])
+            scores["corruptions_accepted"] = 100 * float(np.mean(logits > 0))
         return {"loss": float(loss), **scores}
 
     def illustrate(self, summaries: Summaries, step: int) -> None:

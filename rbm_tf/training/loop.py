@@ -34,6 +34,7 @@ _HEADLINE_SCORES = (
     "self_bleu4",
     "balanced_accuracy",
     "auc",
+    "corruptions_accepted",
 )
 
 logger = logging.getLogger(__name__)

@@ -16,7 +16,7 @@ from rbm_tf.storage.manifest import INITIAL, Part
 from rbm_tf.storage.model_directory import ModelDirectory
 
 # A network's settings that its weights do not depend on.
-_FREE_OF_WEIGHTS = {"dropout", "max_source_length", "max_target_length", "max_length"}
+_FREE_OF_WEIGHTS = {"dropout", "new_words", "max_source_length", "max_target_length", "max_length"}
 
 logger = logging.getLogger(__name__)
 
@@ -45,7 +45,7 @@ class Origin(NamedTuple):
                 load_arrays(self.directory.weights(part, name)),
             )
             ours = load_arrays(path) if path.exists() else {}
-            if not all(np.array_equal(ours.get(key, []), theirs[key]) for key in theirs):
+            if not all(key in ours and _starts_with(ours[key], theirs[key]) for key in theirs):
                 raise RbmError(
                     f"{run.path}: did not start from the {part} of {self.directory.path}; resume"
                     " without --init_from, or train in a new directory"
@@ -78,6 +78,11 @@ def inherit_shapes(config: Config, theirs: Config, parts: Collection[Part]) -> C
             if (kept := getattr(sections[part], key)) != value:
                 logger.warning("%s.%s stays %s, as in the first model", part, key, kept)
     return config.model_copy(update=sections)
+
+
+def _starts_with(array: np.ndarray, start: np.ndarray) -> bool:
+    """New words lengthen some weights."""
+    return array.ndim == start.ndim and np.array_equal(array[*map(slice, start.shape)], start)
 
 
 def _pair_key(pair: Pair) -> frozenset[str]:

@@ -38,6 +38,11 @@ class Plan:
     reward_kind: RewardKind | None = None
     reinforce_inputs: str = ""
 
+    @property
+    def generator_sentences(self) -> list[str]:
+        """All that the generator trains on."""
+        return [*examples.sentences_of(examples.paraphrases(self.splits.train)), *self.sentences]
+
 
 def make_plan(
     config_source: ConfigSource | None,
@@ -94,6 +99,8 @@ def _add_data(plan: Plan, data: Data | None, options: ReadOptions) -> None:
         plan.splits = load_splits(plan.directory.data, config, options)
     elif data is None and plan.origin and plan.origin.directory.data.is_dir():
         plan.splits = load_splits(plan.origin.directory.data, config, options)
+    elif data is None and plan.origin and config.reinforce.sentences:
+        plan.splits = examples.splits_of_sentences(config.reinforce.sentences, options.encoding)
     else:
         plan.splits = load_splits(data, config, options)
         if resumed:
@@ -105,6 +112,9 @@ def _add_data(plan: Plan, data: Data | None, options: ReadOptions) -> None:
 def _check_stages(plan: Plan) -> None:
     """Makes sure that each stage has what it needs, and skips an evaluator that can be spared."""
     stages, manifest = plan.stages, plan.manifest
+    if not plan.splits.train and plan.config.reinforce.sentences:
+        _check_sentences_alone(plan)
+        return
     for split, pairs in (("training", plan.splits.train), ("validation", plan.splits.validation)):
         if not any(pair.is_paraphrase for pair in pairs):
             raise RbmError(f"the {split} data has no paraphrase pair")
@@ -124,6 +134,15 @@ def _check_stages(plan: Plan) -> None:
         raise RbmError("a reward was given, but the config has no reinforce stage to use it")
     if "reinforce" in stages and not (manifest.generator or "pretrain" in stages):
         raise RbmError("reinforce needs a generator: add the stage pretrain, or --init_from")
+
+
+def _check_sentences_alone(plan: Plan) -> None:
+    has_reward = plan.reward or (plan.manifest.evaluator and plan.config.reinforce.reward != "irl")
+    if plan.config.stages != ("reinforce",) or not (plan.manifest.generator and has_reward):
+        raise RbmError(
+            "with sentences and no pairs, set stages=[reinforce], and start from a model that has a"
+            " generator and an evaluator; or give pairs as data"
+        )
 
 
 def _add_reinforce_inputs(plan: Plan, options: ReadOptions) -> None:

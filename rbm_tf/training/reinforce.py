@@ -8,14 +8,15 @@ import tensorflow as tf
 from rbm_tf.data.batches import Batch
 from rbm_tf.data.pairs import Pair
 from rbm_tf.data.splits import Splits
+from rbm_tf.models.building import named_weights
 from rbm_tf.ops import random
 from rbm_tf.ops.compilation import compiled, needs_static_shapes
 from rbm_tf.rl.losses import policy_gradient_loss
 from rbm_tf.rl.rescaling import rescale_rewards, rescale_values
-from rbm_tf.rl.rewards import ConstantReward, Reward
+from rbm_tf.rl.rewards import ConstantReward, NovelReward, Reward
 from rbm_tf.search.rollouts import Episodes, roll_out
 from rbm_tf.search.teacher_forcing import teacher_force
-from rbm_tf.storage.model import Model
+from rbm_tf.storage.model import Model, new_generator
 from rbm_tf.text.tokenizer import Tokens
 from rbm_tf.text.vocabulary import Sequences
 from rbm_tf.training.examples import paraphrases
@@ -37,6 +38,12 @@ class Reinforce(GeneratorStage):
         train += [Pair(sentence, "", 0) for sentence in sentences]
         super().__init__(model, self._settings, train, paraphrases(splits.validation))
         self._reward = reward
+        if self._settings.novelty:
+            self._reward = NovelReward(reward, self.vocabulary, self._settings.novelty)
+        self._anchor = None
+        if self._settings.anchor_weight:
+            self._anchor = new_generator(model.config, self.vocabulary).network
+            self._anchor.set_weights(self.generator.get_weights())
         self._baseline = tf.Variable(0.0, trainable=False)
         self.select_by = self._settings.select_by
         if self.select_by == "auto":
@@ -49,7 +56,10 @@ class Reinforce(GeneratorStage):
 
     @property
     def variables(self) -> dict[str, Any]:
-        return super().variables | {"baseline": self._baseline}
+        # By the time of a resume, the generator that the anchor copied has moved on.
+        anchor = named_weights(self._anchor) if self._anchor else {}
+        own = {f"anchor/{name}": weight for name, weight in anchor.items()}
+        return super().variables | own | {"baseline": self._baseline}
 
     def delta1(self, step: tf.Tensor) -> tf.Tensor:
         """The δ1 of Equation 8 at that step."""
@@ -75,17 +85,24 @@ class Reinforce(GeneratorStage):
         reference: Sequences,
         has_reference: tf.Tensor,
     ) -> Gradient:
+        shown, at_first = {}, None
+        if self._anchor:
+            at_first = teacher_force(self._anchor, self._anchor.encode(source), actions).log_probs
         with tf.GradientTape() as tape:
             # No dropout: the distribution that is differentiated is the one that was sampled.
             encoded = self.generator.encode(source)
             sampled = teacher_force(self.generator, encoded, actions)
+            if at_first is not None:
+                drift = sampled.log_probs - at_first
+                values -= self._settings.anchor_weight * drift
+                shown["drift"] = mean_over_words(drift, actions)
             losses = {"policy_loss": policy_gradient_loss(sampled.log_probs, values)}
             if self._settings.ground_truth_weight:
                 log_probs = teacher_force(self.generator, encoded, reference).log_probs
                 reward = self._settings.ground_truth_weight * has_reference[:, None]
                 losses["ground_truth_loss"] = policy_gradient_loss(log_probs, reward)
             loss = tf.add_n(list(losses.values()))
-        shown = {
+        shown |= {
             **losses,
             "entropy": -mean_over_words(sampled.log_probs, actions),
             "copy_switch": mean_over_words(tf.sigmoid(-sampled.switch), actions),

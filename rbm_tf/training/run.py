@@ -37,6 +37,7 @@ from rbm_tf.training.examples import paraphrases, sentences_of
 from rbm_tf.training.fit_evaluator import FitEvaluator
 from rbm_tf.training.inverse_rl import InverseRl
 from rbm_tf.training.loop import run_stage
+from rbm_tf.training.new_words import with_new_words
 from rbm_tf.training.plan import Plan, make_plan
 from rbm_tf.training.pretrain import Pretrain
 from rbm_tf.training.reinforce import Reinforce
@@ -130,8 +131,7 @@ def _record_start(plan: Plan, model: Model) -> None:
         named = {"reward": function_name(plan.reward)}
         directory.write_manifest(directory.read_manifest().model_copy(update=named))
     if {"pretrain", "reinforce"} & set(plan.stages):
-        trained_on = [*sentences_of(paraphrases(plan.splits.train)), *plan.sentences]
-        directory.add_seen(fingerprints(trained_on))
+        directory.add_seen(fingerprints(plan.generator_sentences))
 
 
 def _starting_model(plan: Plan) -> Model:
@@ -141,6 +141,8 @@ def _starting_model(plan: Plan) -> Model:
         model = load_model(plan.directory, config=config)
     elif origin := plan.origin:
         model = load_model(origin.directory, origin.stage, config, origin.parts)
+        if model.generator and config.generator.new_words:
+            model.generator = with_new_words(config, model.generator, plan.generator_sentences)
     else:
         model = Model(config)
     if model.evaluator is None and "fit_evaluator" in plan.stages:

@@ -1,6 +1,7 @@
 import numpy as np
 
 from rbm_tf.config import EvaluatorConfig
+from rbm_tf.models.contextual_attention import ContextualAttention
 from rbm_tf.models.decomposable_attention import DecomposableAttention
 from rbm_tf.ops import backend as backends
 from rbm_tf.ops.compilation import compiled
@@ -29,6 +30,16 @@ def test_word_order_counts_only_through_the_positional_encodings():
     pairs = sequences([[0, 1, 2]] * 2), sequences([[3, 4, 5], [5, 3, 4]])
     assert np.ptp(evaluator(position_scale=0).logits(*pairs)) < 1e-6
     assert np.ptp(evaluator().logits(*pairs)) > 1e-4
+
+
+def test_the_contextual_evaluator_sees_order_itself_and_ignores_padding(backend):
+    network = ContextualAttention(EvaluatorConfig(hidden_size=12, position_scale=0), 7, 8, seed=3)
+    assert np.ptp(network.logits(sequences([[0, 1, 2]] * 2), sequences([[3, 4], [4, 3]]))) > 1e-3
+    with backends.use(backend):
+        logits = compiled(network.logits)(sequences(SOURCES, 9), sequences(TARGETS, 6))
+    pairs = zip(SOURCES, TARGETS, strict=True)
+    alone = [network.logits(sequences([x]), sequences([y]))[0] for x, y in pairs]
+    np.testing.assert_allclose(logits, alone, rtol=1e-4, atol=1e-5)
 
 
 def test_given_vectors_are_frozen_and_all_have_unit_length():

@@ -3,7 +3,7 @@ import pytest
 import tensorflow as tf
 
 from rbm_tf import Paraphraser, RbmError
-from rbm_tf.rl.rewards import EvaluatorReward, FunctionReward
+from rbm_tf.rl.rewards import ConstantReward, EvaluatorReward, FunctionReward, NovelReward
 from rbm_tf.text.tokenizer import to_tensor, tokenize
 from rbm_tf.text.vocabulary import END
 from tests.tiny import A, B, enumerable_model, sequences
@@ -26,6 +26,14 @@ def test_copied_words_reach_the_evaluator_as_themselves():
     from_text = Paraphraser(model, "reference").score([SOURCES[i] for i in SENTENCES], TEXTS)
     np.testing.assert_allclose(rewards, from_text, atol=1e-6)
     assert len(set(from_text)) == 3
+
+
+def test_a_copy_earns_nothing_and_enough_novelty_earns_all():
+    reward = NovelReward(ConstantReward(), enumerable_model().generator.vocabulary, enough=0.8)
+    source = tokenize(to_tensor(["a x b"]), 6)
+    candidates = sequences([[A, 7, B, END], [A, 7, A, END], [B, 7, A, END]])
+    found = reward.prepare(source, source)(tf.zeros([3], tf.int32), candidates)
+    np.testing.assert_allclose(found, [0, 0.5 * 0.5 / 0.8, 0.5])
 
 
 def test_a_users_function_sees_natural_text():

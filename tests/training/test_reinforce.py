@@ -89,6 +89,19 @@ def test_reinforcement_raises_a_known_reward(model_dir, tmp_path):
     assert paraphraser.paraphrase(["Who founded Acme?"])[0][0].text.startswith("How")
 
 
+def test_the_anchor_pulls_the_generator_back_to_where_it_began():
+    settings = {"anchor_weight": 1, "ground_truth_weight": 0, "rollouts": 0, "learning_rate": 0.02}
+    model = enumerable_model({"reinforce": settings})
+    stage = Reinforce(model, Splits([PAIR] * 80, [PAIR], []), ConstantReward())
+    steps = stage.steps(0)
+    first = next(steps)
+    assert first["drift"] == pytest.approx(0, abs=1e-6)
+    stage.variables["switch/bias"].assign_add([3.0])
+    drifts = [step["drift"] for step in itertools.islice(steps, 60)]
+    assert np.mean(drifts[-10:]) < np.mean(drifts[:3]) / 3
+    assert stage.variables["anchor/switch/bias"][0] != stage.variables["switch/bias"][0]
+
+
 def test_the_baseline_is_the_moving_average_of_section_4_3():
     settings = {"rescale": False, "baseline_rate": 0.1, "ground_truth_weight": 0}
     stage = Reinforce(

@@ -1,11 +1,19 @@
+import itertools
+
 import keras
 import numpy as np
 import pytest
 import tensorflow as tf
 
+from rbm_tf import Paraphraser
 from rbm_tf.data.pairs import Pair
 from rbm_tf.data.splits import Splits
+from rbm_tf.data.synthetic import synthetic_pairs
+from rbm_tf.presets import load_config
 from rbm_tf.rl.rewards import EvaluatorReward
+from rbm_tf.storage.model import Model, new_evaluator
+from rbm_tf.text.vocabulary import count_words
+from rbm_tf.training.examples import sentences_of
 from rbm_tf.training.fit_evaluator import FitEvaluator
 from rbm_tf.training.pretrain import Pretrain
 from rbm_tf.training.reinforce import Reinforce
@@ -72,6 +80,22 @@ def test_a_global_keras_policy_changes_nothing():
         assert enumerable_model().generator.network.embed(tf.constant([4])).dtype == tf.float32
     finally:
         keras.mixed_precision.set_global_policy("float32")
+
+
+def test_hard_negatives_teach_the_contextual_evaluator_to_refuse_corruptions():
+    pairs = synthetic_pairs(1000, seed=1)
+    settings = {"hard_negatives": 2, "steps": 200, "batch_size": 32, "learning_rate": 0.005}
+    sizes = {"architecture": "contextual", "hidden_size": 32, "dropout": 0}
+    config = load_config({"evaluator": sizes, "fit_evaluator": {**settings, "warmup_steps": 5}})
+    words = list(count_words(sentences_of(pairs), 200))
+    model = Model(config, evaluator=new_evaluator(config, words, 24))
+    stage = FitEvaluator(model, Splits(pairs[200:], pairs[:200], []))
+    assert len(stage.train.pairs) > 3 * 800
+    list(itertools.islice(stage.steps(0), 200))
+    assert stage.validate()["corruptions_accepted"] < 50
+    sources, score = [pair.source for pair in pairs[:200]], Paraphraser(model, "reference").score
+    backwards = [" ".join(text[:-1].split()[::-1]) + text[-1] for text in sources]
+    assert np.mean(score(sources, sources)) > np.mean(score(sources, backwards)) + 0.2
 
 
 def test_the_evaluator_validates_on_both_kinds_of_pair_however_few_it_is_given():
