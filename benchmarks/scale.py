@@ -5,7 +5,6 @@
 Linux only.
 """
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -15,11 +14,16 @@ from absl import app, flags
 
 from rbm_tf.data.synthetic import synthetic_pairs
 
-MODEL_DIR = flags.DEFINE_string("model_dir", None, "A model with an evaluator.", required=True)
-COMMANDS = flags.DEFINE_list("commands", "decode,score,augment,prepare", "What to measure.")
-
 _SMALLER = {"decode": 10_000, "score": 10_000, "augment": 2_000, "prepare": 200_000}
 _LABELS = 50
+_REPORTING_ITS_PEAK = """
+import atexit, sys, time
+from benchmarks.timing import peak_megabytes
+from rbm_tf.cli.main import main
+
+atexit.register(lambda: print("", time.process_time(), peak_megabytes(), file=sys.stderr))
+main()
+"""
 
 
 def write_input(command: str, rows: int, path: Path) -> None:
@@ -34,36 +38,40 @@ def write_input(command: str, rows: int, path: Path) -> None:
             file.write(source + rest.get(command, f"\t{target}\t{pairs[index].label}") + "\n")
 
 
-def measure(command: str, rows: int) -> tuple[float, float]:
+def measure(command: str, rows: int, model_dir: str) -> tuple[float, float]:
     """The command's processor seconds and peak megabytes."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "input.tsv")
         write_input(command, rows, path)
-        words = [sys.executable, "-m", "rbm_tf", command, f"--input={path}"]
+        words = [sys.executable, "-c", _REPORTING_ITS_PEAK, command, f"--input={path}"]
         if command == "prepare":
             words.append(f"--output_dir={folder}/prepared")
         else:
-            words.append(f"--model_dir={MODEL_DIR.value}")
+            words.append(f"--model_dir={model_dir}")
         if command == "augment":
             words.append(f"--output={folder}/output.tsv")
-        with subprocess.Popen(words, stdout=subprocess.DEVNULL) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"rbm {command} failed")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+        process = subprocess.run(
+            words, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+        )
+    if process.returncode:
+        sys.exit(f"rbm {command} failed:\n{process.stderr}")
+    seconds, megabytes = map(float, process.stderr.split()[-2:])
+    return seconds, megabytes
 
 
 def main(_: list[str]) -> None:
     print("| Command | Rows | Peak MB | Ten times the rows: peak MB | Processor time |")
     print("|---|--:|--:|--:|--:|")
-    for command in COMMANDS.value:
+    for command in flags.FLAGS.commands:
         rows = _SMALLER[command]
         (seconds, megabytes), (more_seconds, more) = (
-            measure(command, x) for x in (rows, 10 * rows)
+            measure(command, x, flags.FLAGS.model_dir) for x in (rows, 10 * rows)
         )
         growth = f"{more_seconds / seconds:.1f}×"
         print(f"| `{command}` | {rows:,} | {megabytes:,.0f} | {more:,.0f} | {growth} |", flush=True)
 
 
 if __name__ == "__main__":
+    flags.DEFINE_string("model_dir", None, "A model with an evaluator.", required=True)
+    flags.DEFINE_list("commands", ",".join(_SMALLER), "What to measure.")
     app.run(main)

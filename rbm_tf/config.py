@@ -162,15 +162,18 @@ class ReinforceConfig(StageConfig):
     delta2: NonNegativeFloat = 1.0
     baseline_rate: Share = 0.0
     ground_truth_weight: NonNegativeFloat = 0.1
-    novelty: Share = 0.0
+    wanted_change: Share = 0.0
     anchor_weight: NonNegativeFloat = 0.0
     sentences: str | None = None
+    sentences_only: bool = False
     irl: IrlConfig = IrlConfig()
 
     @pydantic.model_validator(mode="after")
     def _settings_have_an_effect(self) -> "ReinforceConfig":
         if self.rescale and self.baseline_rate:
             raise ValueError("ranks ignore a baseline, so baseline_rate needs rescale=false")
+        if self.sentences_only and not self.sentences:
+            raise ValueError("sentences_only needs reinforce.sentences")
         if self.reward == "rouge2" and self.sentences:
             raise ValueError("reward=rouge2 needs references, and sentences have none")
         return self

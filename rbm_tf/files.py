@@ -3,17 +3,21 @@
 import contextlib
 import errno
 import os
+import secrets
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
 from rbm_tf.errors import RbmError
 
+PARTIAL = ".partial"
+
 
 @contextlib.contextmanager
 def atomic_writer(path: Path) -> Iterator[BinaryIO]:
     """Yields a binary file that replaces `path` only once it is whole and on disk."""
-    partial = path.with_name(f".{path.name}.partial")
+    # A name of its own, so that two writers never mix their bytes.
+    partial = path.with_name(f".{path.name[:100]}.{secrets.token_hex(4)}{PARTIAL}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with partial.open("wb") as stream:

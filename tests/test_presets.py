@@ -53,7 +53,7 @@ def test_presets_that_extend_the_same_one_keep_each_others_changes(names):
     ("assignment", "message"),
     [
         ("pretrain.epoch=3", r"unknown setting pretrain.epoch \(did you mean pretrain.epochs\?\)"),
-        ("pretrain.batch_size=0", "pretrain.batch_size=0: .*greater than 0"),
+        ("pretrain.batch_size=0", "pretrain.batch_size=0: .*greater than or equal to 1"),
         ("reinforce.rollouts=4000", "reinforce.rollouts=4000: .*less than or equal to 256"),
         ("generator.hidden_size=256256", "less than or equal to 8192"),
         ("pretrain.learning_rate=.nan", "pretrain.learning_rate=nan"),

@@ -110,7 +110,9 @@ class Augmenter:
         for (row, text), is_astray in zip(candidates, strays, strict=True):
             if len(new[row]) == n:
                 continue
-            if is_astray:
+            if answers[row].truncated:
+                self.report.dropped["the text passes the model's length limit"] += 1
+            elif is_astray:
                 self.report.dropped["nearer another label's examples"] += 1
             elif (example := sources[row].carried_to(text)) is None:
                 self.report.dropped["an entity has no sure place"] += 1
@@ -129,6 +131,6 @@ def _entities(item: Item) -> Entities:
 def _with_checked_entities(item: Item) -> Item:
     try:
         _entities(item)
-    except ValueError:
-        return item._replace(fault="with an entity's offsets outside the text")
+    except ValueError as fault:
+        return item._replace(fault=str(fault))
     return item

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from rbm_tf.augmenting.dataset import SOURCE_MARK
+from rbm_tf.augmenting.entities import ENTITY_NAMES
 from rbm_tf.data.reading import contents, names
 from rbm_tf.data.reading.columns import MAX_TITLE_ROWS
 from rbm_tf.data.reading.options import ReadOptions
@@ -40,12 +41,13 @@ def find_header(sample: list[Row], options: ReadOptions) -> int | None:
     full = [i for i, row in enumerate(sample[:MAX_TITLE_ROWS]) if len(_filled(row)) > 1]
     if known is not None or options.header is False or not full:
         return known
-    # A header has no sentence, and no value that comes again below it.
     first, rest = sample[full[0]], sample[full[0] + 1 :]
+    cells = [(index, cell) for index, cell in enumerate(first.cells) if cell.strip()]
+    names_a_label = any(names.plain(cell) in _LABEL_NAMES for _, cell in cells)
     is_apart = all(
-        names.could_name_a_side(cell) and cell not in contents.column(rest, index)
-        for index, cell in enumerate(first.cells)
-        if cell.strip()
+        (names_a_label or names.could_name_a_side(cell))
+        and cell not in contents.column(rest, index)
+        for index, cell in cells
     )
     return full[0] if options.header or is_apart else None
 
@@ -79,7 +81,7 @@ def find_columns(name: str, titles: list[str], body: list[Row], options: ReadOpt
             f"{name}: {cause}; pass --columns=TEXT,LABEL by name or number. The columns are"
             f" {listed or 'none'}"
         )
-    return Columns(text, label, named("entities"), mark)
+    return Columns(text, label, named(*ENTITY_NAMES), mark)
 
 
 def _wordiest(body: list[Row], candidates: list[int]) -> int | None:

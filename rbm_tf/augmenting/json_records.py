@@ -6,7 +6,9 @@ from typing import Any, TextIO
 
 from rbm_tf.augmenting.columns import find_columns
 from rbm_tf.augmenting.dataset import SOURCE_MARK, Augmented, Dataset, Item
+from rbm_tf.augmenting.entities import ENTITY_NAMES
 from rbm_tf.data.reading.json_records import JsonFile, as_cell, as_table
+from rbm_tf.data.reading.names import plain
 from rbm_tf.data.reading.options import ReadOptions
 from rbm_tf.data.reading.table import NotText, look_ahead
 
@@ -27,9 +29,14 @@ class JsonDataset(Dataset):
             fields = dict(enumerate(record)) if isinstance(record, list) else record
             fields = fields if isinstance(fields, dict) else {}
             text, label = (as_cell(fields.get(key)) for key in (self._text, self._label))
-            text, is_marked = "" if isinstance(text, NotText) else text, fields.get(SOURCE_MARK)
             yield Item(
-                number, record, text, label.strip(), fields.get("entities"), bool(is_marked)
+                number,
+                record,
+                "" if isinstance(text, NotText) else text,
+                label.strip(),
+                fields.get(_entities_key(fields)),
+                is_marked=bool(fields.get(SOURCE_MARK)),
+                fault="with a label that has parts" * _has_parts(fields.get(self._label)),
             ).checked()
 
     def write(self, augmented: Augmented, stream: TextIO) -> None:
@@ -48,6 +55,16 @@ class JsonDataset(Dataset):
                     record: Any = [*item.record, item.text]
                 else:
                     record = {**item.record, SOURCE_MARK: item.text}
-                    record |= {"entities": entities} if "entities" in record else {}
+                    if key := _entities_key(record):
+                        record[key] = entities
                 record[self._text] = text
                 yield record
+
+
+def _entities_key(fields: dict[Any, Any]) -> str | None:
+    return next((key for key in fields if plain(str(key)) in ENTITY_NAMES), None)
+
+
+def _has_parts(label: Any) -> bool:
+    """A list of names is several labels. Anything deeper is an annotation, maybe with offsets."""
+    return any(isinstance(x, dict | list) for x in (label if isinstance(label, list) else [label]))

@@ -1,6 +1,7 @@
 """Augments a file in three passes: index its examples, paraphrase them, and write."""
 
 import contextlib
+import dataclasses
 import gzip
 import io
 import logging
@@ -22,6 +23,8 @@ from rbm_tf.serving.options import Options, checked_texts
 
 if TYPE_CHECKING:
     from rbm_tf.serving.paraphraser import Paraphraser
+
+_READING_OPTIONS = ("encoding", "delimiter", "header", "quoting", "sheet")
 
 logger = logging.getLogger(__name__)
 
@@ -47,11 +50,15 @@ def augment(
         target_count: add only until a label has this many examples.
         keep: phrases that must stay whole wherever they occur.
         overwrite: replace `output` if it exists.
-        options: `n` and the later arguments of `Paraphraser.paraphrase`.
+        options: `n` and the later arguments of `Paraphraser.paraphrase`; and for an ambiguous
+            file `encoding`, `delimiter`, `header`, `quoting` and `sheet`.
     """
     if isinstance(columns, str):
         raise RbmError(f"columns must be a list, as in ['text', 'intent'], not {columns!r}")
-    reading = ReadOptions(columns=None if columns is None else tuple(map(str, columns)))
+    of_file = {name: options.pop(name) for name in _READING_OPTIONS if name in options}
+    if unknown := options.keys() - {field.name for field in dataclasses.fields(Options)}:
+        raise RbmError(f"augment has no option {min(unknown)}")
+    reading = ReadOptions(None if columns is None else tuple(map(str, columns)), **of_file)
     job = Job(Options(**options), checked_texts("keep", keep), target_count)
     report = augment_file(
         Path(input),

@@ -4,15 +4,18 @@ import ast
 import contextlib
 import csv
 import json
+import logging
 from collections.abc import Iterator
 from typing import Any, TextIO
 
-from rbm_tf.augmenting.columns import find_columns, find_header
+from rbm_tf.augmenting.columns import find_columns, find_header, find_known_header
 from rbm_tf.augmenting.dataset import SOURCE_MARK, Augmented, Dataset, Item
 from rbm_tf.data.reading.labels import as_number
 from rbm_tf.data.reading.options import ReadOptions
 from rbm_tf.data.reading.table import NotText, Row, Table, is_blank, look_ahead
 from rbm_tf.data.split_files import as_spreadsheet_text
+
+logger = logging.getLogger(__name__)
 
 
 class TableDataset(Dataset):
@@ -20,10 +23,17 @@ class TableDataset(Dataset):
         """`delimiter` is the output's."""
         sample, self._rows = look_ahead(table.rows)
         header = find_header(sample, options)
+        if header is not None and not options.header and find_known_header(sample, options) is None:
+            number = sample[header].number
+            logger.warning(
+                "%s: took row %d for a header; --noheader undoes that", table.name, number
+            )
         self._top = [next(self._rows).cells for _ in range(0 if header is None else header + 1)]
         titles, body = self._top[-1] if self._top else [], sample[len(self._top) :]
         self._columns = find_columns(table.name, titles, body, options)
-        self._width = len(titles) or table.width or max(len(row.cells) for row in body)
+        self._width = (
+            (len(titles) or table.width) if table.width else max(len(x.cells) for x in sample)
+        )
         self._is_workbook, self._delimiter = table.width is None, delimiter
 
     def items(self) -> Iterator[Item]:
@@ -71,12 +81,17 @@ class TableDataset(Dataset):
     def _marked(self, cells: list[str], mark: str) -> list[str]:
         if (at := self._columns.mark) is not None:
             return [*cells[:at], mark, *cells[at + 1 :]]
-        return [*cells[: self._width], mark, *cells[self._width :]]
+        return [
+            *cells[: self._width],
+            *[""] * (self._width - len(cells)),
+            mark,
+            *cells[self._width :],
+        ]
 
 
 def _parsed(cell: str) -> Any:
-    """A list of entities, as JSON or as pandas prints it."""
+    """Entities as JSON or as pandas prints them, or else the cell itself."""
     for parse in (json.loads, ast.literal_eval):
         with contextlib.suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
             return json.loads(json.dumps(parse(cell)))
-    return None
+    return cell

@@ -98,7 +98,9 @@ class NovelReward(Reward):
 
         def score(sentences: tf.Tensor, candidates: Sequences) -> tf.Tensor:
             novelty = 1 - overlap(sentences, candidates)
-            return meaning(sentences, candidates) * tf.minimum(novelty / self._enough, 1.0)
+            reward = meaning(sentences, candidates)
+            # A plain product would make a copy the best of negative rewards.
+            return reward - tf.abs(reward) * tf.nn.relu(1 - novelty / self._enough)
 
         return score
 

@@ -62,7 +62,7 @@ def passes(output: Wording, source: Wording, spaced: tf.Tensor, known_words: int
         & holds_spans(output.ids, source.ids, _typed_as_one(source, spaced, is_literal))
         & (output.count(negation) == source.count(negation))
         & (output.count(_END_MARK) <= source.count(_END_MARK) - _count(_end_marks(source)))
-        & (_is_question(source) | ~_is_question(output))
+        & _is_of_the_same_kind(output, source)
         & (source.count(r".*\pL.*") > 0)
         & is_reworded
     )
@@ -79,6 +79,9 @@ def with_typed_endings(texts: tf.Tensor, source: Tokens, source_ids: tf.Tensor) 
     is_ending = _end_marks(Wording(source_ids, source.words))
     endings = tf.strings.reduce_join(tf.where(is_ending, marks, ""), axis=1)[:, None]
     # The full stop of "U.S." ends the sentence too.
+    endings = tf.where(
+        (endings == "") & _matches(source.texts, r"(?s).*\.\s*")[:, None], ".", endings
+    )
     return tf.where((endings == ".") & _matches(texts, r"(?s).*\."), texts, texts + endings)
 
 
@@ -89,9 +92,19 @@ def _end_marks(sentences: Wording) -> tf.Tensor:
     return is_mark & (tf.cumsum(is_word, axis=1, reverse=True) == 0)
 
 
-def _is_question(sentences: Wording) -> tf.Tensor:
-    opens_as_one = sentences.where(english.pattern(english.QUESTION_OPENERS))[:, 0]
-    return opens_as_one | (sentences.count("[?？]") > 0)
+def _is_of_the_same_kind(output: Wording, source: Wording) -> tf.Tensor:
+    """[rows] whether a question is still one, and a statement or a command is still none."""
+    asked, asks = _question_openings(source), _question_openings(output)
+    is_question = (source.count("[?？]") > 0) | ((asked > 0) & (source.count(_END_MARK) == 0))
+    still_asks = (asks > 0) | (output.count(english.pattern(english.QUESTION_WORDS)) > 0)
+    return tf.where(is_question, still_asks | (asked == 0), asks <= asked)
+
+
+def _question_openings(sentences: Wording) -> tf.Tensor:
+    """[rows] how many clauses open as a question does. "Do not" opens a command."""
+    opens = tf.pad(sentences.where(r"\pP|please"), [[0, 0], [1, 0]], constant_values=True)[:, :-1]
+    is_denied = tf.pad(sentences.where("not"), [[0, 0], [0, 1]])[:, 1:]
+    return _count(opens & sentences.where(english.pattern(english.QUESTION_OPENERS)) & ~is_denied)
 
 
 def _stutters(ids: tf.Tensor, source_ids: tf.Tensor) -> tf.Tensor:

@@ -47,7 +47,8 @@ def _signatures(module: ServingModule, options: Options) -> Signatures:
     module.model.require_generator()
 
     def with_fixed_options(text: tf.Tensor) -> Outputs:
-        answers = module.answer(Request.of(text, **options.for_request()), options)
+        function = module.sample if options.sample else module.search
+        answers = function(Request.of(text, **options.for_request()))
         return answers.padded(options.n)._asdict()
 
     def with_own_options(*fields: tf.Tensor) -> Outputs:

@@ -16,7 +16,7 @@ from rbm_tf.search.sampling import draw_uniforms, sample
 from rbm_tf.search.teacher_forcing import teacher_force
 from rbm_tf.serving.chunks import in_chunks
 from rbm_tf.serving.lines import by_sentence
-from rbm_tf.serving.options import MAX_TEXT_BYTES, Options
+from rbm_tf.serving.options import MAX_TEXT_BYTES
 from rbm_tf.serving.request import REQUEST_SPEC, Answers, Request, admit, fits
 from rbm_tf.serving.selection import Selection
 from rbm_tf.storage.model import Model
@@ -30,14 +30,14 @@ _DRAWS_PER_PARAPHRASE = 4
 _BEAMS_PER_CHECKED_PARAPHRASE = 2
 
 _TEXTS = tf.TensorSpec([None], tf.string)
-_COUNT = tf.TensorSpec([], tf.int32)
 
 
 class ServingModule:
     """Validation, the Python API, the command line and the export all run these functions.
 
     Attributes:
-        search_or_sample: `(request)` to answers, as each row's temperature says.
+        search, sample: a request to its answers. Each is traced on first use.
+        search_or_sample: the same, as each row's temperature says.
         score: `(sources, targets)` to the evaluator's probabilities, and whether a side was cut.
     """
 
@@ -46,22 +46,11 @@ class ServingModule:
         self._select = Selection(model) if model.generator else None
         # A search drops finished rows, which XLA cannot do.
         backend = "reference" if backend == "xla" else backend
-        self._search_all, self._sample_all = (
-            graph_function(functools.partial(self._answer, work), [REQUEST_SPEC, _COUNT], backend)
-            for work in (self._search, self._sample)
-        )
-        self.search_or_sample = graph_function(
-            lambda request: self._answer(self._search_or_sample, request, 0),
-            [REQUEST_SPEC],
-            backend,
+        self.search, self.sample, self.search_or_sample = (
+            graph_function(functools.partial(self._answer, work), [REQUEST_SPEC], backend)
+            for work in (self._search, self._sample, self._search_or_sample)
         )
         self.score = graph_function(self._score_all, [_TEXTS, _TEXTS], backend)
-
-    def answer(self, request: Request, options: Options) -> Answers:
-        """Searches or samples for every row, as `options` say. Each way is traced on first use."""
-        if options.sample:
-            return self._sample_all(request, int(options.top_k))
-        return self._search_all(request, int(options.beam_size or 0))
 
     def candidate_count(
         self, n: tf.Tensor | int, samples: tf.Tensor | bool, beam_size: tf.Tensor | int = 0
@@ -72,22 +61,20 @@ class ServingModule:
         beams = tf.maximum(tf.where(beam_size > 0, beam_size, decode.beam_size), needed)
         return tf.where(samples, n * _DRAWS_PER_PARAPHRASE, beams)
 
-    def _answer(
-        self, work: Callable[[Request, tf.Tensor], Answers], asked: Request, size: tf.Tensor | int
-    ) -> Answers:
-        """`work(chunk, size)` for the whole request. A chunk has one `n` and one temperature."""
+    def _answer(self, work: Callable[[Request], Answers], asked: Request) -> Answers:
+        """`work(chunk)` for the whole request. A chunk's rows search or sample alike."""
         request, refusal = admit(asked, self.model.config.decode)
         width = tf.maximum(tf.reduce_max(request.n), 1)
 
         def answer(rows: Request) -> Answers:
-            kinds = tf.stack([rows.n, tf.bitcast(rows.temperature, tf.int32)], axis=1)
-            counts = self.candidate_count(rows.n, rows.temperature > 0, size)
+            kinds = rows.n, rows.beam_size, rows.top_k, tf.bitcast(rows.temperature, tf.int32)
+            counts = self.candidate_count(rows.n, rows.temperature > 0, rows.beam_size)
             return in_chunks(
-                lambda chunk: work(chunk, size).padded(width),
+                lambda chunk: work(chunk).padded(width),
                 rows,
                 Answers.for_no_rows(width),
                 lengths=tf.strings.length(rows.text),
-                groups=tf.unique(tf.bitcast(kinds, tf.int64))[1],
+                groups=tf.raw_ops.UniqueV2(x=tf.stack(kinds, axis=1), axis=[0])[1],
                 chunk_sizes=tf.maximum(ROWS_AT_ONCE // counts, 1),
             )
 
@@ -98,14 +85,11 @@ class ServingModule:
             truncated=answers.truncated | ~fits(asked.text),
         )
 
-    def _search_or_sample(self, request: Request, size: tf.Tensor) -> Answers:
-        return tf.cond(
-            request.temperature[0] > 0,
-            lambda: self._sample(request, size),
-            lambda: self._search(request, size),
-        )
+    def _search_or_sample(self, request: Request) -> Answers:
+        samples = request.temperature[0] > 0
+        return tf.cond(samples, lambda: self._sample(request), lambda: self._search(request))
 
-    def _search(self, request: Request, beam_size: tf.Tensor) -> Answers:
+    def _search(self, request: Request) -> Answers:
         """The `n` best of a beam search."""
         config = self.model.config
         vocabulary, generator = self.model.require_generator()
@@ -113,7 +97,7 @@ class ServingModule:
         candidates = beam_search(
             generator,
             generator.encode(vocabulary.encode_source(source)),
-            self.candidate_count(request.n[0], False, beam_size),
+            self.candidate_count(request.n[0], False, request.beam_size[0]),
             config.generator.max_target_length,
             config.decode.length_penalty,
             config.decode.ban_unknown,
@@ -122,7 +106,7 @@ class ServingModule:
         assert self._select is not None
         return self._select(request, source, candidates, in_order=False)
 
-    def _sample(self, request: Request, top_k: tf.Tensor) -> Answers:
+    def _sample(self, request: Request) -> Answers:
         """The first `n` distinct samples, in order of score."""
         config = self.model.config
         vocabulary, generator = self.model.require_generator()
@@ -131,7 +115,7 @@ class ServingModule:
         encoded = generator.encode_at_random(vocabulary.encode_source(source), keys)
         draws = self.candidate_count(request.n[0], True)
         uniforms = draw_uniforms(keys, draws, config.generator.max_target_length)
-        draw = tempered_draw(request.temperature[0], top_k, config.decode.ban_unknown)
+        draw = tempered_draw(request.temperature[0], request.top_k[0], config.decode.ban_unknown)
         outputs, sentences, choices = sample(generator, encoded, uniforms, draw)
 
         encoded, novelty = loops.gather_rows((encoded, request.novelty), sentences)

@@ -56,6 +56,8 @@ class Options:
             "min_score": MODELS_OWN if self.min_score is None else float(self.min_score),
             "novelty": MODELS_OWN if self.novelty is None else float(self.novelty),
             "temperature": float(self.temperature) if self.sample else 0.0,
+            "beam_size": int(self.beam_size or 0),
+            "top_k": int(self.top_k),
             "seed": int(self.seed),
         }
 

@@ -107,11 +107,11 @@ class Paraphraser:
         options = Options(n, min_score, novelty, beam_size, sample, temperature, top_k, seed)
         phrases = phrases_by_text(keep, texts)
         self._module.model.require_generator()
+        function = self._module.sample if sample else self._module.search
 
         def answer(chunk: list[int]) -> Answers:
             text, kept = (to_tensor([column[i] for i in chunk]) for column in (texts, phrases))
-            request = Request.of(text, keep=kept, **options.for_request())
-            return self._module.answer(request, options)
+            return function(Request.of(text, keep=kept, **options.for_request()))
 
         rows = int(self._module.candidate_count(int(n), bool(sample), int(beam_size or 0)))
         results = [Paraphrases() for _ in texts]

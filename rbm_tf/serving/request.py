@@ -18,13 +18,15 @@ class Request(NamedTuple):
     keep: tf.Tensor  # phrases, with a line break between them
     min_score: tf.Tensor  # or MODELS_OWN
     novelty: tf.Tensor  # or MODELS_OWN
+    beam_size: tf.Tensor  # or 0 for the model's own
     temperature: tf.Tensor  # 0 to search
+    top_k: tf.Tensor  # or 0 for all
     seed: tf.Tensor
 
     @classmethod
     def of(cls, text: tf.Tensor, **options: object) -> "Request":
         """Each option is one value for all rows, or a list with one for each."""
-        values = {**_DEFAULTS, **options}
+        values = {name: default for name, (_, default) in _OPTIONS.items()} | options
         fields = (
             tf.broadcast_to(tf.convert_to_tensor(values[spec.name], spec.dtype), tf.shape(text))
             for spec in REQUEST_SPEC[1:]
@@ -32,16 +34,20 @@ class Request(NamedTuple):
         return cls(text, *fields)
 
 
-_DTYPES = tf.string, tf.int32, tf.string, tf.float32, tf.float32, tf.float32, tf.int64
-REQUEST_SPEC = Request(*map(tf.TensorSpec, [[None]] * len(_DTYPES), _DTYPES, Request._fields))
-_DEFAULTS = {
-    "n": 1,
-    "keep": "",
-    "min_score": MODELS_OWN,
-    "novelty": MODELS_OWN,
-    "temperature": 0.0,
-    "seed": 0,
+_OPTIONS: dict[str, tuple[tf.DType, object]] = {
+    "n": (tf.int32, 1),
+    "keep": (tf.string, ""),
+    "min_score": (tf.float32, MODELS_OWN),
+    "novelty": (tf.float32, MODELS_OWN),
+    "beam_size": (tf.int32, 0),
+    "temperature": (tf.float32, 0.0),
+    "top_k": (tf.int32, 0),
+    "seed": (tf.int64, 0),
 }
+REQUEST_SPEC = Request(
+    text=tf.TensorSpec([None], tf.string, "text"),
+    **{name: tf.TensorSpec([None], dtype, name) for name, (dtype, _) in _OPTIONS.items()},
+)
 
 
 class Answers(NamedTuple):
@@ -79,6 +85,10 @@ def admit(request: Request, settings: DecodeConfig) -> tuple[Request, tf.Tensor]
         f"n must be from 1 to {MAX_CANDIDATES}": (n >= 1) & (n <= MAX_CANDIDATES),
         "min_score must be from 0 to 1, or -1": _is_share(request.min_score),
         "novelty must be from 0 to 1, or -1": _is_share(request.novelty),
+        f"beam_size must be from 0 to {MAX_CANDIDATES}": (
+            (request.beam_size >= 0) & (request.beam_size <= MAX_CANDIDATES)
+        ),
+        "top_k must be 0 or above": request.top_k >= 0,
         "temperature must be 0 or above": (
             (request.temperature >= 0) & tf.math.is_finite(request.temperature)
         ),

@@ -31,8 +31,6 @@ class Checkpoints:
         # Any later file is a damaged one, and must not push the good ones out.
         for old in [earlier for earlier in self._paths() if earlier <= path][:-_KEPT]:
             old.unlink()
-        for left_by_a_kill in self._folder.glob(".step-*.partial"):
-            left_by_a_kill.unlink()
 
     def restore(self) -> Progress | None:
         """Loads the newest checkpoint that is whole; None if the stage has none yet."""

@@ -13,7 +13,7 @@ import pydantic
 
 from rbm_tf.config import Config
 from rbm_tf.errors import RbmError
-from rbm_tf.files import write_text
+from rbm_tf.files import PARTIAL, write_text
 from rbm_tf.presets import load_config, to_yaml
 from rbm_tf.storage.arrays import load_arrays, save_arrays
 from rbm_tf.storage.manifest import FORMAT, Manifest, Part
@@ -128,6 +128,9 @@ class ModelDirectory:
                     f"{self.path}: holds other files and no model; give a new or empty directory"
                 )
             lock.acquire()
+            for folder in ("", "data/", "generator/", "evaluator/", "checkpoints/*/"):
+                for left_by_a_kill in self.path.glob(f"{folder}.*{PARTIAL}"):
+                    left_by_a_kill.unlink()
         except filelock.Timeout:
             raise RbmError(
                 f"{self.path}: another process is training here; wait, or choose another directory"

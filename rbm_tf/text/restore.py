@@ -31,7 +31,8 @@ def restore_text(
         characters = gather_extended(vocabulary.written, source.words, outputs.ids)
         return tf.strings.reduce_join(characters, axis=1)
     words = vocabulary.decode(outputs.ids, source.words)
-    origin, in_source, follows_source = _align(words, source.words)
+    verbatim = tf.zeros_like(source.spaced) if verbatim is None else tf.gather(verbatim, sentences)
+    origin, in_source, follows_source = _align(words, source.words, verbatim)
 
     def at_origin(field: tf.Tensor) -> tf.Tensor:
         return tf.gather(field, origin, batch_dims=1)
@@ -45,9 +46,7 @@ def restore_text(
     spelled = tf.where(in_source & ~(opened & is_known), typed, usual)
     starts_upper = _matches(source.texts, r"(?s)\PL*\p{Lu}.*")[:, None]
     spelled = tf.where(starts_upper & _opens_sentence(words), _capitalize(spelled), spelled)
-    spelled = tf.where(follows_source, typed, spelled)
-    if verbatim is not None:
-        spelled = tf.where(in_source & at_origin(tf.gather(verbatim, sentences)), typed, spelled)
+    spelled = tf.where(follows_source | (in_source & at_origin(verbatim)), typed, spelled)
 
     # A copied mark keeps its own spacing, which tells an opening quote from a closing one.
     is_mark = ~_matches(source.words, _WORD)
@@ -64,7 +63,9 @@ def restore_text(
     return tf.strings.reduce_join(tf.where(is_word, pieces, ""), axis=1)
 
 
-def _align(words: tf.Tensor, source_words: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
+def _align(
+    words: tf.Tensor, source_words: tf.Tensor, verbatim: tf.Tensor
+) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
     """For each word [rows, width]: its likeliest source position, whether it has one, and
     whether the word before it is the same on both sides."""
     same = words[:, :, None] == source_words[:, None, :]
@@ -72,8 +73,11 @@ def _align(words: tf.Tensor, source_words: tf.Tensor) -> tuple[tf.Tensor, tf.Ten
     count = tf.cast(same, tf.int32)
     same_occurrence = tf.cumsum(count, axis=1) == tf.cumsum(count, axis=2)
     fit = count * (1 + 2 * tf.cast(same_before, tf.int32) + tf.cast(same_occurrence, tf.int32))
-    best_fit = tf.reduce_max(fit, axis=2)
-    return tf.argmax(fit, axis=2, output_type=tf.int32), best_fit >= 1, best_fit >= 3
+    same_after = _next(words, "")[:, :, None] == _next(source_words, "")[:, None, :]
+    opens_phrase = same & same_after & (verbatim & _next(verbatim, False))[:, None, :]
+    origin = tf.argmax(fit + 4 * tf.cast(opens_phrase, tf.int32), axis=2, output_type=tf.int32)
+    best_fit = tf.gather(fit, origin, batch_dims=2)
+    return origin, best_fit >= 1, best_fit >= 3
 
 
 def _opens_sentence(words: tf.Tensor) -> tf.Tensor:
@@ -95,5 +99,5 @@ def _previous(values: tf.Tensor, first: str | bool) -> tf.Tensor:
     return tf.pad(values, [[0, 0], [1, 0]], constant_values=first)[:, :-1]
 
 
-def _next(values: tf.Tensor, last: bool) -> tf.Tensor:
+def _next(values: tf.Tensor, last: str | bool) -> tf.Tensor:
     return tf.pad(values, [[0, 0], [0, 1]], constant_values=last)[:, 1:]

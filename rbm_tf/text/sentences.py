@@ -1,28 +1,35 @@
-"""Splits lines into sentences."""
+"""Splits lines into sentences. In doubt it does not: half a sentence would be garbled."""
 
 import tensorflow as tf
 
 # The tokenizer reads a control character as white space, so replacing the user's own is harmless.
 _MARK = "\x01"
-_ABBREVIATIONS = r"mrs?|ms|dr|prof|st|jr|sr|vs|etc|inc|ltd|approx|\pL"
+_ABBREVIATIONS = (
+    r"\pL|mrs?|ms|dr|prof|jr|sr|gen|sgt|capt|col|lt|gov|sen|rev|st|mt|ft|ave|rd|vs|etc|approx|rs"
+    r"|inc|ltd|corp|co|pvt|dept|govt|univ|fig|vol|jan|feb|apr|aug|sept?|oct|nov|dec"
+)
 # RE2 cannot look around, so every likely end is marked and the exceptions are then unmarked.
 _REWRITES = (
-    (r"([.?!])(\s)", rf"\1{_MARK}\2"),
+    (r"(\S[.?!])(\s)", rf"\1{_MARK}\2"),
     (r"""([.?!]["'”’)\]]+)(\s+\p{Lu})""", rf"\1{_MARK}\2"),
     (rf"([。？！])([^。？！」』）”{_MARK}])", rf"\1{_MARK}\2"),
     (rf"(?i)((?:^|[\s(.])(?:{_ABBREVIATIONS})\.|\.\.|(?m:^)\d+\.){_MARK}", r"\1"),
-    (rf"(?i)(\bno\.){_MARK}(\s\d)", r"\1\2"),
+    (rf"\.{_MARK}([ \t]+\d)", r".\1"),
 )
+# A line that goes on in lower case was only wrapped.
+_LINE_END = rf"([^\s{_MARK}])([ \t]*\r?\n[ \t]*(?:[\r\n]|[^\s\p{{Ll}}]))"
 
 
 def split_sentences(texts: tf.Tensor, may_split: tf.Tensor) -> tf.RaggedTensor:
     """[batch, sentences] from valid UTF-8 `texts` [batch], each with the white space before it.
 
-    A line break ends a sentence too. A text stays whole where `may_split` [batch] is false.
+    A text stays whole where `may_split` [batch] is false.
     """
     texts = tf.strings.strip(tf.strings.regex_replace(texts, _MARK, " "))
-    line_end = rf"([^\s{_MARK}])([ \t]*[\r\n])"
-    marked = tf.strings.regex_replace(_mark_ends(texts), line_end, rf"\1{_MARK}\2")
+    marked = tf.strings.regex_replace(_mark_ends(texts), _LINE_END, rf"\1{_MARK}\2")
+    # Whoever uses capitals starts a sentence with one.
+    by_capitals = tf.strings.regex_replace(marked, rf"{_MARK}([ \t]+\p{{Ll}})", r"\1")
+    marked = tf.where(tf.strings.regex_full_match(texts, r"(?s).*\p{Lu}.*"), by_capitals, marked)
     return tf.strings.split(tf.where(may_split, marked, texts), _MARK)
 
 

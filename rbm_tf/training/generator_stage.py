@@ -1,6 +1,5 @@
 """What the stages that train the generator share: its likelihood, scores and pictures."""
 
-import dataclasses
 import math
 from collections.abc import Sequence
 
@@ -35,9 +34,7 @@ class GeneratorStage(Stage):
         super().__init__(model, settings, train, validation, max_lengths)
         self.vocabulary, self.generator = model.require_generator()
         self.max_length = sizes.max_target_length
-        # The evaluator may be untrained or changing, so it has no say in the generator's scores.
-        alone = dataclasses.replace(model, evaluator=None)
-        self._paraphraser = Paraphraser(alone, self.backend, warn_of_cuts=False)
+        self._paraphraser = Paraphraser(_unfiltered(model), self.backend, warn_of_cuts=False)
         self._read_references = self.graph(self.reference_details)
         self._decoded: list[str] = []
 
@@ -47,7 +44,7 @@ class GeneratorStage(Stage):
         return source, self.vocabulary.encode_target(batch.target, batch.source, self.max_length)
 
     def validate(self) -> dict[str, float]:
-        """The references' likelihood, and the scores that `rbm evaluate` would give."""
+        """The references' likelihood, and the scores of the generator's own best outputs."""
         totals = self.over_validation(lambda batch: self._read_references(batch)[0])
         loss = -float(totals["log_prob"].sum() / totals["length"].sum())
         sources = [pair.source for pair in self.validation.pairs]
@@ -93,6 +90,14 @@ class GeneratorStage(Stage):
         if divergence is not None:
             log_prob -= divergence
         return {"log_prob": log_prob, "length": target.lengths}, target, forced
+
+
+def _unfiltered(model: Model) -> Model:
+    """A source with no answer is scored as a copy, so a generator that fails every check would
+    score well. And an evaluator may be untrained or changing."""
+    plain = {"checks": False, "by_sentence": False, "novelty": 0.0, "min_score": 0.0}
+    decode = model.config.decode.model_copy(update=plain)
+    return Model(model.config.model_copy(update={"decode": decode}), model.generator)
 
 
 def mean_over_words(values: tf.Tensor, sequences: Sequences) -> tf.Tensor:

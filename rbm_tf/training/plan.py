@@ -34,6 +34,7 @@ class Plan:
     reward: Callable[..., Sequence[float]] | None
     stages: list[StageName]  # those still to run
     splits: Splits = dataclasses.field(default_factory=lambda: Splits([], [], []))
+    has_origins_pairs: bool = False
     sentences: Sequence[str] = ()
     reward_kind: RewardKind | None = None
     reinforce_inputs: str = ""
@@ -95,12 +96,15 @@ def make_plan(
 
 def _add_data(plan: Plan, data: Data | None, options: ReadOptions) -> None:
     config, resumed = plan.config, bool(plan.manifest.stages)
+    if data is not None and config.reinforce.sentences_only:
+        raise RbmError("reinforce.sentences_only takes no pairs; leave out one or the other")
     if data is None and resumed:
         plan.splits = load_splits(plan.directory.data, config, options)
+    elif config.reinforce.sentences_only and config.reinforce.sentences:
+        plan.splits = examples.splits_of_sentences(config.reinforce.sentences, options.encoding)
     elif data is None and plan.origin and plan.origin.directory.data.is_dir():
         plan.splits = load_splits(plan.origin.directory.data, config, options)
-    elif data is None and plan.origin and config.reinforce.sentences:
-        plan.splits = examples.splits_of_sentences(config.reinforce.sentences, options.encoding)
+        plan.has_origins_pairs = True
     else:
         plan.splits = load_splits(data, config, options)
         if resumed:
@@ -112,7 +116,7 @@ def _add_data(plan: Plan, data: Data | None, options: ReadOptions) -> None:
 def _check_stages(plan: Plan) -> None:
     """Makes sure that each stage has what it needs, and skips an evaluator that can be spared."""
     stages, manifest = plan.stages, plan.manifest
-    if not plan.splits.train and plan.config.reinforce.sentences:
+    if plan.config.reinforce.sentences_only:
         _check_sentences_alone(plan)
         return
     for split, pairs in (("training", plan.splits.train), ("validation", plan.splits.validation)):
@@ -140,8 +144,8 @@ def _check_sentences_alone(plan: Plan) -> None:
     has_reward = plan.reward or (plan.manifest.evaluator and plan.config.reinforce.reward != "irl")
     if plan.config.stages != ("reinforce",) or not (plan.manifest.generator and has_reward):
         raise RbmError(
-            "with sentences and no pairs, set stages=[reinforce], and start from a model that has a"
-            " generator and an evaluator; or give pairs as data"
+            "for reinforce.sentences_only, set stages=[reinforce], and start from a model that has"
+            " a generator and an evaluator"
         )
 
 

@@ -38,8 +38,8 @@ class Reinforce(GeneratorStage):
         train += [Pair(sentence, "", 0) for sentence in sentences]
         super().__init__(model, self._settings, train, paraphrases(splits.validation))
         self._reward = reward
-        if self._settings.novelty:
-            self._reward = NovelReward(reward, self.vocabulary, self._settings.novelty)
+        if self._settings.wanted_change:
+            self._reward = NovelReward(reward, self.vocabulary, self._settings.wanted_change)
         self._anchor = None
         if self._settings.anchor_weight:
             self._anchor = new_generator(model.config, self.vocabulary).network

@@ -81,8 +81,7 @@ def train(
 
 def execute(plan: Plan) -> None:
     """Runs the plan's stages in turn."""
-    # A run with nothing to train has no need to wait for other workers.
-    strategy = choose_strategy(plan.config.strategy if plan.stages else "single")
+    strategy = choose_strategy(plan.config.strategy)
     with strategy.scope():
         workers = Workers()
         with workers.in_contact():
@@ -95,8 +94,8 @@ def execute(plan: Plan) -> None:
 
 
 def _check_same_plan(plan: Plan, workers: Workers) -> None:
-    facts = itertools.chain([plan.config, plan.manifest, plan.stages], plan.sentences, *plan.splits)
-    if not workers.agree_on(facts):
+    facts = plan.config, plan.manifest, plan.stages, plan.reinforce_inputs
+    if not workers.agree_on(itertools.chain(facts, *plan.splits)):
         raise RbmError(
             "the workers differ in settings, data or progress; give each the same flags, and the"
             " same model directory on a shared file system"
@@ -142,7 +141,8 @@ def _starting_model(plan: Plan) -> Model:
     elif origin := plan.origin:
         model = load_model(origin.directory, origin.stage, config, origin.parts)
         if model.generator and config.generator.new_words:
-            model.generator = with_new_words(config, model.generator, plan.generator_sentences)
+            new_text = plan.sentences if plan.has_origins_pairs else plan.generator_sentences
+            model.generator = with_new_words(config, model.generator, new_text)
     else:
         model = Model(config)
     if model.evaluator is None and "fit_evaluator" in plan.stages:

@@ -49,13 +49,17 @@ def test_a_table_keeps_its_rows_and_columns_and_marks_the_new_rows(augmented, co
     [
         ("", ""),
         ("Intent;TEXT\n", "Intent;TEXT;augmented_from\n"),
+        ("Intent name;What they said\n", "Intent name;What they said;augmented_from\n"),
         ("My data\n\nAbsicht;Satz\n", "My data\nAbsicht;Satz;augmented_from\n"),
     ],
 )
-def test_the_header_may_be_unknown_or_absent_and_the_delimiter_stays(augmented, top, expected_top):
+def test_the_header_may_be_unknown_or_absent_and_the_delimiter_stays(
+    augmented, top, expected_top, caplog
+):
     assert augmented(top + "a;go on\nb;stop it\n") == expected_top + (
         "a;go on;\na;please go on;go on\nb;stop it;\nb;please stop it;stop it\n"
     )
+    assert ("for a header" in caplog.text) == (top not in ("", "Intent;TEXT\n"))
 
 
 def test_the_outputs_name_picks_tabs_and_gzip(augmented, tmp_path):
@@ -80,6 +84,16 @@ def test_rows_that_are_no_examples_are_named_and_copied(augmented, caplog):
 def test_no_cell_becomes_a_formula(augmented):
     found = augmented(workbook([["text", "label"], ["=1+1", -5]]), script={"=1+1": ["@sum"]})
     assert found.splitlines()[1:] == [" =1+1,-5,", " @sum,-5, =1+1"]
+
+
+def test_a_note_beside_a_workbooks_row_is_kept(augmented):
+    found = augmented(workbook([["text", "label"], ["go", "a", "note"]])).splitlines()
+    assert found == ["text,label,,augmented_from", "go,a,note,", "please go,a,note,go"]
+
+
+def test_an_annotation_is_not_taken_for_a_label(augmented):
+    with pytest.raises(RbmError, match="1 with a label that has parts"):
+        augmented('[{"text": "to Oslo", "label": [[3, 7, "city"]]}]')
 
 
 def test_json_keeps_its_types_its_wrapping_and_its_offsets(augmented):

@@ -90,5 +90,7 @@ def test_the_command_and_the_function_write_the_same(rbm, model_dir, tmp_path, m
     assert (tmp_path / "a.csv").read_text() == (output := paths[1].read_text())
     assert sum(added.values()) == len(texts(output)) > 0
     assert all("Acme" in text for text in texts(output)[: added["who"]])
+    with pytest.raises(RbmError, match="no option encodng"):
+        rbm_tf.augment(*paths, delimiter=",", encodng="cp1251")
     with pytest.raises(RbmError, match="exists already"):
         rbm_tf.augment(*paths, model_dir=model_dir)

@@ -29,11 +29,15 @@ def test_copied_words_reach_the_evaluator_as_themselves():
 
 
 def test_a_copy_earns_nothing_and_enough_novelty_earns_all():
-    reward = NovelReward(ConstantReward(), enumerable_model().generator.vocabulary, enough=0.8)
+    vocabulary = enumerable_model().generator.vocabulary
+    reward = NovelReward(ConstantReward(), vocabulary, enough=0.8)
     source = tokenize(to_tensor(["a x b"]), 6)
     candidates = sequences([[A, 7, B, END], [A, 7, A, END], [B, 7, A, END]])
     found = reward.prepare(source, source)(tf.zeros([3], tf.int32), candidates)
     np.testing.assert_allclose(found, [0, 0.5 * 0.5 / 0.8, 0.5])
+    negative = FunctionReward(lambda _, texts: [-1] * len(texts), vocabulary)
+    score = NovelReward(negative, vocabulary, enough=0.8).prepare(source, source)
+    np.testing.assert_allclose(score(tf.zeros([3], tf.int32), candidates), [-2, -1.375, -1])
 
 
 def test_a_users_function_sees_natural_text():

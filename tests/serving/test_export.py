@@ -1,25 +1,31 @@
 """With RBM_SERVER_PYTHON, the export is loaded by that Python: TensorFlow 2.20's in .ci/run."""
 
+import errno
 import json
 import os
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
 import rbm_tf
 from rbm_tf.cli.main import run
+from rbm_tf.serving.module import ServingModule
 from rbm_tf.serving.request import Request
+from rbm_tf.storage.model import new_generator
+from rbm_tf.text.vocabulary import Vocabulary
+from tests.tiny import enumerable_model
 
 # Those that an export may use. Each is in TensorFlow or tensorflow-text 2.20.
 SERVER_OPS = Path(__file__).with_name("server_ops.txt").read_text().split()
 TEXTS = ["How far is Oslo from Zanzibar?", "", "who founded acme", "Who is Bo? Where is Lima?"]
 OWN_OPTIONS = [
     {"n": 1},
-    {"n": 4, "sample": True, "temperature": 0.7, "seed": 5},
-    {"n": 4, "novelty": 0.9},
+    {"n": 4, "sample": True, "temperature": 0.7, "seed": 5, "top_k": 9},
+    {"n": 4, "novelty": 0.9, "beam_size": 30},
     {"n": 2, "keep": ["far is", "absent"]},
     {"n": 4, "min_score": 0.99},
 ]
@@ -63,7 +69,10 @@ def own_options_request():
         for options in OWN_OPTIONS
     ]
     usual = {"text": TEXTS[0], "n": 1, "keep": "", "min_score": -1, "novelty": -1, "seed": 0}
-    rows = [{**usual, "temperature": 0, **row} for row in [*rows, *REFUSED.values()]]
+    rows = [
+        {**usual, "temperature": 0, "beam_size": 0, "top_k": 0, **row}
+        for row in [*rows, *REFUSED.values()]
+    ]
     return {name: [row[name] for row in rows] for name in Request._fields}
 
 
@@ -155,6 +164,42 @@ def test_it_needs_only_the_servers_ops_and_warms_every_signature(exported):
 def test_the_signatures_never_gain_or_lose_an_input(exported):
     assert {name: exported[1]["inputs"][name] for name in exported[1]["warmed up"]} == {
         "serving_default": ["text"],
-        "paraphrase": ["keep", "min_score", "n", "novelty", "seed", "temperature", "text"],
+        "paraphrase": [
+            "beam_size",
+            "keep",
+            "min_score",
+            "n",
+            "novelty",
+            "seed",
+            "temperature",
+            "text",
+            "top_k",
+        ],
         "score": ["source", "target"],
     }
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("architecture", ["residual_lstm", "vae"])
+def test_the_other_kinds_of_model_need_only_the_servers_ops_too(architecture):
+    settings = {"generator.architecture": architecture, "generator.layers": 2}
+    model = enumerable_model(
+        {**settings, "evaluator.architecture": "contextual", "tokens": "characters"}
+    )
+    model.generator = new_generator(model.config, Vocabulary({"a": "a"}, "characters"))
+    module = ServingModule(model, "reference")
+    for function in (module.search_or_sample, module.score):
+        graph = function.get_concrete_function().graph.as_graph_def()
+        nodes = [*graph.node, *(node for f in graph.library.function for node in f.node_def)]
+        assert {node.op for node in nodes} - set(SERVER_OPS) == set()
+
+
+def test_an_export_that_fails_midway_leaves_no_version(rbm, model_dir, tmp_path):
+    def write_half(path, **_):
+        Path(path).mkdir()
+        assert not list(tmp_path.glob("[0-9]*"))
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with mock.patch("rbm_tf.serving.export._archive", lambda *_: mock.Mock(write_out=write_half)):
+        status, _, stderr = rbm("export", f"--model_dir={model_dir}", f"--output_dir={tmp_path}")
+    assert (status, "make room" in stderr, list(tmp_path.iterdir())) == (2, True, [])

@@ -45,7 +45,8 @@ def split(text):
         "Dr. J. Roe of the U.S. paid 3.11, e.g. at No. 5 vs. us.| I said no.| Go",
         'Is "why me?" rude?| He said "go."| Then... nothing',
         "1. See a.example/x?y=1 now",
-        "first line|\nsecond.|\r\n\r\nthird",
+        "Are Rs. 500 on Mt. Everest? or Corp. stock?| What does ? mean",
+        "first line|\nSecond\nline.|\r\n\r\nthird",
         "你好。|你好吗？！|好",
     ],
 )

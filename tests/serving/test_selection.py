@@ -108,6 +108,11 @@ def test_a_phrase_is_kept_whole_and_as_typed(candidate, keep, shown):
     assert (text or reason) == shown
 
 
+def test_a_kept_word_is_not_mistaken_for_its_twin():
+    found = answers("I pay with Pay Pal", {"i use pay pal": 0.5}, keep="pay pal")
+    assert found[0] == ["I use Pay Pal"]
+
+
 def test_a_phrase_is_kept_as_often_as_it_came():
     assert checked("my card to my card", "my card to it", keep="my card") == selection.PHRASE_LOST
 
@@ -119,6 +124,8 @@ def test_a_phrase_is_kept_as_often_as_it_came():
         ("how do i pay", "how can i pay ?", "how can i pay"),
         ("how do i pay ?", "how can i pay", "how can i pay ?"),
         ("I live in the U.S.", "i reside in the u.s. ?", "I reside in the U.S."),
+        ("I live in the U.S.", "in the u.s. i reside", "In the U.S. i reside."),
+        ("Never use it!", "do not use it ?", "Do not use it!"),
         ("In the U.S. I live.", "i reside in the u.s.", "I reside in the U.S."),
         ("Pay {Amount} to 東京 🙂", "send {amount} to 東 京 🙂 ?", "Send {Amount} to 東京 🙂"),
         ("It does not work.", "it don't work .", "It don't work."),
@@ -150,6 +157,9 @@ def test_what_passes_the_checks_ends_as_the_input_does(text, candidate, shown):
         ("pay my card", "pay my card and my card"),
         ("pay my card", "pay it . send a card ."),
         ("I pay with my card.", "can i pay with my card ?"),
+        ("Do not use my card.", "can i not use my card ?"),
+        ("I pay with my card.", "please can i pay with my card"),
+        ("Can I pay with my card?", "i pay with my card ?"),
         ("pay from it to me", "pay from me , to it"),
         ("5", "5 please"),
         ("pay me", "how do can i pay send the my to a card it is"),

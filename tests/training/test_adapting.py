@@ -1,6 +1,4 @@
-"""Starting from a model that was shared without its data."""
-
-import shutil
+"""Fitting a trained model to other text."""
 
 import numpy as np
 import pytest
@@ -31,24 +29,27 @@ def test_common_new_words_are_added_and_change_little_at_first():
     np.testing.assert_allclose(probabilities(*grown), probabilities(*model.generator), atol=0.025)
 
 
-def test_a_model_adapts_to_sentences_alone_with_their_words_and_resumes(model_copy, tmp_path):
-    shutil.rmtree(model_copy / "data")
+def test_a_model_adapts_to_sentences_alone_with_their_words_and_resumes(model_dir, tmp_path):
     sentences = [f"Who froze wallet {number}?" for number in range(20)]
     (tmp_path / "mine.txt").write_text("\n".join(sentences))
     overrides = {"reinforce.sentences": str(tmp_path / "mine.txt"), "generator.new_words": 50}
+    overrides["reinforce.sentences_only"] = True
     directory = ModelDirectory(tmp_path / "mine")
     with pytest.raises(RbmError, match=r"set stages=\[reinforce\]"):
-        rbm_tf.train(model_dir=directory.path, init_from=model_copy, overrides=overrides)
+        rbm_tf.train(model_dir=directory.path, init_from=model_dir, overrides=overrides)
 
-    overrides |= {"stages": ["reinforce"], "reinforce": {"novelty": 0.3, "anchor_weight": 0.1}}
-    rbm_tf.train(model_dir=directory.path, init_from=model_copy, overrides=overrides)
-    before = ModelDirectory(model_copy).read_words("generator")
+    overrides |= {
+        "stages": ["reinforce"],
+        "reinforce": {"wanted_change": 0.3, "anchor_weight": 0.1},
+    }
+    rbm_tf.train(model_dir=directory.path, init_from=model_dir, overrides=overrides)
+    before = ModelDirectory(model_dir).read_words("generator")
     assert directory.read_words("generator") == [*before, "froze", "wallet"]
     manifest = directory.read_manifest()
     assert manifest.stages["reinforce"].outcome == "completed"
 
     manifest.stages["reinforce"].outcome = None
     directory.write_manifest(manifest)
-    plan = make_plan(None, overrides, directory.path, None, None, model_copy, None)
+    plan = make_plan(None, overrides, directory.path, None, None, model_dir, None)
     held_out = [pair.source for pair in plan.splits.validation]
     assert (len(held_out), sorted([*plan.sentences, *held_out])) == (2, sorted(sentences))

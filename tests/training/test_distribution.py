@@ -33,7 +33,7 @@ STAGE = {
 IRL = {**STAGE, "first_evaluator_steps": 2, "evaluator_steps": 1, "generator_steps": 2}
 RUN = {
     **QUICK_RUN,
-    "pretrain": {**STAGE, "steps": 60, "select_by": "last", "checkpoint_every": 4},
+    "pretrain": {**STAGE, "steps": 80, "select_by": "last", "checkpoint_every": 4},
     "fit_evaluator": {**STAGE, "steps": 5},
     "reinforce": {**STAGE, "steps": 3, "rollouts": 2, "reward": "irl", "irl": IRL},
 }
@@ -68,8 +68,8 @@ def alone(tmp_path_factory):
     return folder / "run.yaml", folder / "model"
 
 
-def assert_same_updates(expected, found):
-    for stage in ("pretrain", "fit_evaluator", "reinforce"):
+def assert_same_updates(expected, found, stages=("pretrain", "fit_evaluator", "reinforce")):
+    for stage in stages:
         theirs, ours = (
             load_arrays(max((d / "checkpoints" / stage).glob("step-*"))) for d in (expected, found)
         )
@@ -78,14 +78,35 @@ def assert_same_updates(expected, found):
             np.testing.assert_allclose(ours[name], theirs[name], atol=5e-6, err_msg=name)
 
 
-@pytest.mark.slow
-def test_two_devices_make_the_updates_of_one(alone, tmp_path):
-    flags = f"--config={alone[0]}", f"--model_dir={tmp_path}", "--set=strategy=mirrored"
-    command = [sys.executable, "-c", ON_TWO_DEVICES, "train", *flags]
+def train_on_two_devices(*flags):
+    command = [sys.executable, "-c", ON_TWO_DEVICES, "train", "--set=strategy=mirrored", *flags]
     finished = subprocess.run(command, stderr=subprocess.PIPE, text=True)
     assert finished.returncode == 0, finished.stderr
     assert "on 2 replicas" in finished.stderr
+
+
+@pytest.mark.slow
+def test_two_devices_make_the_updates_of_one(alone, tmp_path):
+    train_on_two_devices(f"--config={alone[0]}", f"--model_dir={tmp_path}")
     assert_same_updates(alone[1], tmp_path)
+
+
+def brevity(sources, candidates):
+    return [-len(text) / 50 for text in candidates]
+
+
+@pytest.mark.slow
+def test_two_devices_share_a_baseline_an_anchor_and_a_users_reward(alone, tmp_path):
+    changes = {"reward": "auto", "rescale": False, "baseline_rate": 0.5, "anchor_weight": 0.5}
+    settings = {"stages": ["reinforce"], "reinforce": changes}
+    rbm_tf.train(model_dir=tmp_path / "a", init_from=alone[1], overrides=settings, reward=brevity)
+    train_on_two_devices(
+        f"--model_dir={tmp_path / 'b'}",
+        f"--init_from={alone[1]}",
+        "--reward=tests.training.test_distribution:brevity",
+        *(f"--set={key}={json.dumps(value)}" for key, value in settings.items()),
+    )
+    assert_same_updates(tmp_path / "a", tmp_path / "b", ["reinforce"])
 
 
 @contextlib.contextmanager
@@ -127,18 +148,19 @@ def test_two_workers_are_killed_stopped_and_resumed_and_make_the_updates_of_one(
     def newest():
         return max((directory / "checkpoints").glob("pretrain/step-*"), default=directory).name
 
-    def interrupt_the_second(number):
+    def interrupt(index, number):
         known = {newest(), "step-000000000.npz"}
         with two_workers(tmp_path, *flags) as workers:
             while newest() in known:
                 assert [worker.poll() for worker in workers] == [None, None], logs(tmp_path)
                 time.sleep(0.002)
-            workers[1].send_signal(number)
+            workers[index].send_signal(number)
             return endings(workers)
 
-    assert interrupt_the_second(signal.SIGKILL) == [2, -signal.SIGKILL], logs(tmp_path)
+    assert interrupt(1, signal.SIGKILL) == [2, -signal.SIGKILL], logs(tmp_path)
     assert "rbm: lost contact with another worker" in logs(tmp_path)[0]
-    assert interrupt_the_second(signal.SIGTERM) == [2, -signal.SIGTERM], logs(tmp_path)
+    assert 0 not in interrupt(0, signal.SIGKILL), logs(tmp_path)
+    assert interrupt(1, signal.SIGTERM) == [2, -signal.SIGTERM], logs(tmp_path)
     assert "pretrain: saved at step" in logs(tmp_path)[0]
     assert ModelDirectory(directory).read_manifest().stages["pretrain"].outcome is None
 

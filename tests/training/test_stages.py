@@ -98,6 +98,11 @@ def test_hard_negatives_teach_the_contextual_evaluator_to_refuse_corruptions():
     assert np.mean(score(sources, sources)) > np.mean(score(sources, backwards)) + 0.2
 
 
+def test_validation_scores_the_generator_and_not_the_filters():
+    model = enumerable_model({"decode": {"checks": True, "min_score": 1}})
+    assert Pretrain(model, Splits(PAIRS, PAIRS, [])).validate()["copy_rate"] == 0
+
+
 def test_the_evaluator_validates_on_both_kinds_of_pair_however_few_it_is_given():
     model = enumerable_model({"fit_evaluator.validation_examples": 1})
     assert "auc" in FitEvaluator(model, Splits(PAIRS, PAIRS, [])).validate()

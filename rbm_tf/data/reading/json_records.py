@@ -85,7 +85,9 @@ def _path_to_records(document: Any) -> tuple[str, ...] | None:
             return "rasa_nlu_data", "common_examples"
         case dict():
             keys = [
-                k for k, x in document.items() if x and k != "entities" and _is_array_of_records(x)
+                k
+                for k, x in document.items()
+                if x and k not in ("entities", "spans") and _is_array_of_records(x)
             ]
             return (keys[0],) if len(keys) == 1 else None
     return () if _is_array_of_records(document) else None
