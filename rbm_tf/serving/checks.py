@@ -68,15 +68,23 @@ def passes(output: Wording, source: Wording, spaced: tf.Tensor, known_words: int
     )
 
 
+def with_an_end_mark(texts: tf.Tensor) -> tf.Tensor:
+    """`texts` [batch] as training sentences end. Without that, a generator stutters at the end."""
+    opener = english.pattern(english.QUESTION_OPENERS)
+    asks = _matches(texts, rf"(?is)\W*(?:{opener})\b.*") & ~_matches(texts, r"(?is)\W*do not\b.*")
+    has_one = _matches(texts, rf"""(?s).*{_END_MARK}["'”’)\]\s]*|\PL*""")
+    return tf.where(has_one, texts, texts + tf.where(asks, "?", "."))
+
+
 def without_end_marks(output: Wording) -> Sequences:
     ids = tf.where(_end_marks(output), PAD, output.ids)
     return Sequences(ids, _count(ids != PAD))
 
 
-def with_typed_endings(texts: tf.Tensor, source: Tokens, source_ids: tf.Tensor) -> tf.Tensor:
+def with_typed_endings(texts: tf.Tensor, source: Tokens) -> tf.Tensor:
     """`texts` [batch, n], each ended as its source is."""
     marks = tf.where(source.spaced, " ", "") + source.typed
-    is_ending = _end_marks(Wording(source_ids, source.words))
+    is_ending = _end_marks(Wording(tf.where(source.words == "", PAD, UNKNOWN), source.words))
     endings = tf.strings.reduce_join(tf.where(is_ending, marks, ""), axis=1)[:, None]
     # The full stop of "U.S." ends the sentence too.
     endings = tf.where(

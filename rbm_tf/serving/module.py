@@ -14,6 +14,7 @@ from rbm_tf.search.drawing import tempered_draw
 from rbm_tf.search.novelty import copying_costs
 from rbm_tf.search.sampling import draw_uniforms, sample
 from rbm_tf.search.teacher_forcing import teacher_force
+from rbm_tf.serving.checks import with_an_end_mark
 from rbm_tf.serving.chunks import in_chunks
 from rbm_tf.serving.lines import by_sentence
 from rbm_tf.serving.options import MAX_TEXT_BYTES
@@ -93,7 +94,7 @@ class ServingModule:
         """The `n` best of a beam search."""
         config = self.model.config
         vocabulary, generator = self.model.require_generator()
-        source = self._tokenize(request.text, config.generator.max_source_length)
+        source = self._read(request.text)
         candidates = beam_search(
             generator,
             generator.encode(vocabulary.encode_source(source)),
@@ -110,7 +111,7 @@ class ServingModule:
         """The first `n` distinct samples, in order of score."""
         config = self.model.config
         vocabulary, generator = self.model.require_generator()
-        source = self._tokenize(request.text, config.generator.max_source_length)
+        source = self._read(request.text)
         keys = random.text_keys(request.seed, request.text)
         encoded = generator.encode_at_random(vocabulary.encode_source(source), keys)
         draws = self.candidate_count(request.n[0], True)
@@ -151,6 +152,11 @@ class ServingModule:
         is_blank = (source.lengths == 0) | (target.lengths == 0)
         is_cut = source.truncated | target.truncated | ~fits(sources) | ~fits(targets)
         return tf.where(is_blank, 0.0, scores), is_cut
+
+    def _read(self, texts: tf.Tensor) -> Tokens:
+        config = self.model.config
+        texts = with_an_end_mark(texts) if config.decode.checks else texts
+        return self._tokenize(texts, config.generator.max_source_length)
 
     def _tokenize(self, texts: tf.Tensor, max_length: int) -> Tokens:
         return tokenize(texts, max_length, unit=self.model.config.tokens)

@@ -10,7 +10,7 @@ from rbm_tf.serving import checks, phrases
 from rbm_tf.serving.request import Answers, Request, first_reason
 from rbm_tf.storage.model import Model
 from rbm_tf.text.restore import restore_text
-from rbm_tf.text.tokenizer import Tokens
+from rbm_tf.text.tokenizer import Tokens, tokenize
 from rbm_tf.text.vocabulary import END, PAD, Sequences
 
 EMPTY_INPUT = "the input is empty"
@@ -88,7 +88,8 @@ class Selection:
         texts = restore_text(self._vocabulary, source, *chosen, phrases.covered(kept_spans))
         texts = tf.reshape(texts, [batch, n])
         if self._settings.checks:
-            texts = checks.with_typed_endings(texts, source, source_ids)
+            typed = tokenize(request.text, tf.shape(source.words)[1], unit=self._vocabulary.unit)
+            texts = checks.with_typed_endings(texts, typed)
         return Answers(
             paraphrases=tf.where(is_filled, texts, ""),
             scores=tf.exp(log_scores),

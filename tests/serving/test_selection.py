@@ -6,7 +6,7 @@ import tensorflow as tf
 
 from rbm_tf.ops.log_space import LOG_ZERO
 from rbm_tf.search.beam import Hypotheses
-from rbm_tf.serving import selection
+from rbm_tf.serving import checks, selection
 from rbm_tf.serving.paraphraser import Paraphraser
 from rbm_tf.serving.request import REQUEST_SPEC, Request
 from rbm_tf.storage.model import new_generator
@@ -168,3 +168,9 @@ def test_what_passes_the_checks_ends_as_the_input_does(text, candidate, shown):
 def test_what_fails_the_checks(text, candidate):
     assert checked(text, candidate) == selection.FAILED_CHECKS
     assert answers(text, {candidate: 0.5})[2] == ""
+
+
+def test_the_generator_reads_an_end_mark_where_none_was_typed():
+    ended = ["how so?", "Pay 5.", "do not pay.", "However.", 'Say "hi."', "Why ?", "", " 5 "]
+    typed = ["how so", "Pay 5", "do not pay", "However", *ended[4:]]
+    assert to_strings(checks.with_an_end_mark(to_tensor(typed))) == ended

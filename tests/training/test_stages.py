@@ -82,16 +82,17 @@ def test_a_global_keras_policy_changes_nothing():
         keras.mixed_precision.set_global_policy("float32")
 
 
+@pytest.mark.slow
 def test_hard_negatives_teach_the_contextual_evaluator_to_refuse_corruptions():
     pairs = synthetic_pairs(1000, seed=1)
-    settings = {"hard_negatives": 2, "steps": 200, "batch_size": 32, "learning_rate": 0.005}
+    settings = {"hard_negatives": 2, "steps": 900, "batch_size": 32, "learning_rate": 0.003}
     sizes = {"architecture": "contextual", "hidden_size": 32, "dropout": 0}
-    config = load_config({"evaluator": sizes, "fit_evaluator": {**settings, "warmup_steps": 5}})
+    config = load_config({"evaluator": sizes, "fit_evaluator": {**settings, "warmup_steps": 20}})
     words = list(count_words(sentences_of(pairs), 200))
     model = Model(config, evaluator=new_evaluator(config, words, 24))
     stage = FitEvaluator(model, Splits(pairs[200:], pairs[:200], []))
     assert len(stage.train.pairs) > 3 * 800
-    list(itertools.islice(stage.steps(0), 200))
+    list(itertools.islice(stage.steps(0), 900))
     assert stage.validate()["corruptions_accepted"] < 50
     sources, score = [pair.source for pair in pairs[:200]], Paraphraser(model, "reference").score
     backwards = [" ".join(text[:-1].split()[::-1]) + text[-1] for text in sources]
