@@ -136,6 +136,7 @@ class IrlConfig(OptimizerConfig):
     first_evaluator_steps: PositiveInt = 500
     evaluator_steps: PositiveInt = 25
     generator_steps: PositiveInt = 25
+    logit_penalty: NonNegativeFloat = 0.01
     curriculum: bool = True
     delta3: NonNegativeFloat = 15.0
     final_delta3: NonNegativeFloat = 8.0

@@ -76,8 +76,12 @@ class Ranking(Learner):
         keys: tf.Tensor,
     ) -> Gradient:
         with tf.GradientTape() as tape:
-            of_reference, of_sample = map(tf.sigmoid, self._logits(source, reference, sample, keys))
+            logits = self._logits(source, reference, sample, keys)
+            of_reference, of_sample = map(tf.sigmoid, logits)
             loss = margin_loss(of_reference, of_sample, slack, weights)
+            # The margin alone saturates the sigmoid, after which nothing has a gradient and most
+            # rewards are tied at 1.
+            loss += self._settings.logit_penalty * tf.reduce_mean(weights * tf.square(logits))
         shown = {
             "reference_reward": tf.reduce_mean(of_reference),
             "sample_reward": tf.reduce_mean(of_sample),

@@ -1,3 +1,4 @@
+import itertools
 import os
 import signal
 
@@ -5,11 +6,14 @@ import numpy as np
 import pytest
 
 import rbm_tf
+from rbm_tf.data.pairs import Pair
 from rbm_tf.data.synthetic import synthetic_pairs
+from rbm_tf.rl.rewards import EvaluatorReward
 from rbm_tf.storage.arrays import load_arrays
 from rbm_tf.storage.model_directory import ModelDirectory
 from rbm_tf.training.inverse_rl import InverseRl
-from tests.tiny import QUICK_RUN
+from rbm_tf.training.ranking import Ranking
+from tests.tiny import QUICK_RUN, enumerable_model
 
 FIRST = 350
 IRL = {
@@ -63,6 +67,17 @@ def test_it_learns_to_rank_references_above_samples_from_paraphrases_alone(unbro
     assert abs(gaps[0]) < 0.1 < 0.3 < np.mean(gaps[-20:])
     assert manifest.parts == {"generator": "reinforce", "evaluator": "reinforce"}
     assert 0 < rbm_tf.Paraphraser.load(directory).score(["Who is it?"], ["Who is that?"])[0] < 1
+
+
+@pytest.mark.parametrize(("penalty", "recovers"), [(0.0, False), (0.01, True)])
+def test_only_the_penalty_moves_an_evaluator_that_has_saturated(penalty, recovers):
+    model = enumerable_model({"reinforce.irl": {"logit_penalty": penalty, "curriculum": False}})
+    vocabulary, network = model.evaluator
+    network.decide.bias.assign([30.0])
+    reward = EvaluatorReward(network, vocabulary, model.generator.vocabulary)
+    [step] = itertools.islice(Ranking(model, [Pair("a x", "b x", 1)] * 4, reward, 1).steps(0), 1)
+    assert step["reference_reward"] == step["sample_reward"] == 1
+    assert (step["gradient_norm"] > 1e-3) == recovers
 
 
 def test_the_deltas_fall_as_in_section_4_3(unbroken):
