@@ -55,11 +55,26 @@ class GeneratorConfig(Section):
     max_source_length: SentenceLength = 40
     max_target_length: SentenceLength = 40
     embedding_size: LayerSize = 128
+    tied_embedding: bool = False
+    vectors_from: str | None = None
     hidden_size: LayerSize = 256
     attention_size: LayerSize = 512
     layers: Annotated[int, Field(ge=1, le=32)] = 4
     latent_size: LayerSize = 1100
     dropout: Rate = 0.15
+
+    @pydantic.model_validator(mode="after")
+    def _embedding_fits(self) -> "GeneratorConfig":
+        if self.tied_embedding and self.architecture not in ("pointer", "attentive"):
+            raise ValueError("tied_embedding needs the architecture pointer or attentive")
+        if self.vectors_from and not self.tied_embedding:
+            raise ValueError("vectors_from needs generator.tied_embedding=true")
+        return self
+
+    @property
+    def output_size(self) -> int:
+        """The width of what is projected to the vocabulary."""
+        return self.embedding_size if self.tied_embedding else self.hidden_size
 
 
 class EvaluatorConfig(Section):

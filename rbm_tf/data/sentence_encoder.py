@@ -29,7 +29,7 @@ def encode_words(model: str, words: Sequence[str], size: int) -> dict[str, np.nd
     """Returns a vector [size] for each word that `model`, a hub name or a folder, can read."""
     if not all(importlib.util.find_spec(name) for name in ("torch", "transformers")):
         raise RbmError(
-            'evaluator.vectors=encoder needs the "encoder" extra: '
+            'word vectors from a sentence encoder need the "encoder" extra: '
             'in the checkout, pip install ".[encoder]"'
         )
     if model.startswith(("/", ".", "~")):

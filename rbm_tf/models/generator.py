@@ -4,6 +4,7 @@ import abc
 from typing import ClassVar, NamedTuple
 
 import keras
+import numpy as np
 import tensorflow as tf
 
 from rbm_tf.config import GeneratorConfig
@@ -14,6 +15,9 @@ from rbm_tf.ops.product import add_product
 from rbm_tf.text.vocabulary import PAD, START, UNKNOWN, Sequences
 
 DecoderState = tuple[tf.Tensor, ...]  # each [rows, size]
+
+# Keras's default is so small that the first hundreds of steps only scale it up.
+_EMBEDDING_DEVIATION = 0.3
 
 
 class Encoded(NamedTuple):
@@ -45,13 +49,29 @@ class Generator(keras.layers.Layer, abc.ABC):
         super().__init__(name="generator", dtype=DTYPE)
         self.vocabulary_size = vocabulary_size
         self.dropout_rate = config.dropout
-        # Keras's default is so small that the first hundreds of steps only scale it up.
-        initializer = keras.initializers.RandomNormal(0, 0.3, layer_seed(seed, "embedding"))
-        self.embedding = keras.layers.Embedding(
-            vocabulary_size, config.embedding_size, initializer, name="embedding", dtype=DTYPE
+        self.is_tied, size = config.tied_embedding, config.embedding_size
+        initializer = keras.initializers.RandomNormal(
+            0, _EMBEDDING_DEVIATION, layer_seed(seed, "embedding")
         )
-        self.embedding.build()
-        self.to_vocabulary = dense("to_vocabulary", config.hidden_size, vocabulary_size, seed)
+        if not self.is_tied:
+            self.embedding = keras.layers.Embedding(
+                vocabulary_size, size, initializer, name="embedding", dtype=DTYPE
+            )
+            self.embedding.build()
+        self.to_vocabulary = dense("to_vocabulary", config.output_size, vocabulary_size, seed)
+        if self.is_tied:
+            # A word's vector is its column of the projection, which has about unit length.
+            self._tied_scale = _EMBEDDING_DEVIATION * size**0.5
+            self.to_vocabulary.kernel.assign(initializer((size, vocabulary_size), DTYPE))
+            self.to_vocabulary.kernel.assign(self.to_vocabulary.kernel / self._tied_scale)
+            # Zipf's law, since ids go by frequency. Else the vectors bend to say what is rare.
+            self.to_vocabulary.bias.assign(-np.log1p(np.arange(vocabulary_size)))
+
+    def set_word_vectors(self, ids: list[int], vectors: np.ndarray) -> None:
+        """Starts those words of a tied embedding from the unit-length `vectors` [ids, size]."""
+        kernel = self.to_vocabulary.kernel.numpy()
+        kernel[:, ids] = vectors.T
+        self.to_vocabulary.kernel.assign(kernel)
 
     @abc.abstractmethod
     def encode(self, source: Sequences, dropout_keys: tf.Tensor | None = None) -> Encoded:
@@ -86,7 +106,8 @@ class Generator(keras.layers.Layer, abc.ABC):
 
     def embed(self, ids: tf.Tensor, dropout_keys: tf.Tensor | None = None) -> tf.Tensor:
         """Vectors [..., size] for extended `ids` [...]; `dropout_keys` is [...]."""
-        vectors = self.embedding(tf.where(ids < self.vocabulary_size, ids, UNKNOWN))
+        ids = tf.where(ids < self.vocabulary_size, ids, UNKNOWN)
+        vectors = self._tied_vectors(ids) if self.is_tied else self.embedding(ids)
         return random.dropout(vectors, self.dropout_rate, dropout_keys, "embedding")
 
     def project(self, features: tf.Tensor, dropout_keys: tf.Tensor | None = None) -> tf.Tensor:
@@ -97,8 +118,15 @@ class Generator(keras.layers.Layer, abc.ABC):
         bias = self.to_vocabulary.bias + mask
         return add_product(bias, self._read_out(features), self.to_vocabulary.kernel)
 
+    def _tied_vectors(self, ids: tf.Tensor) -> tf.Tensor:
+        """[..., size] from `ids` [...]."""
+        kernel = self.to_vocabulary.kernel
+        rows = tf.transpose(tf.gather(kernel, tf.reshape(ids, [-1]), axis=1)) * self._tied_scale
+        vectors = tf.reshape(rows, tf.concat([tf.shape(ids), kernel.shape[:1]], axis=0))
+        return tf.ensure_shape(vectors, ids.shape.concatenate(kernel.shape[:1]))
+
     def _read_out(self, features: tf.Tensor) -> tf.Tensor:
-        """[rows, hidden size] from a step's features."""
+        """[rows, output size] from a step's features."""
         return features
 
     def _embed_sentences(self, sentences: Sequences, dropout_keys: tf.Tensor | None) -> tf.Tensor:

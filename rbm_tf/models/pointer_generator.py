@@ -33,7 +33,7 @@ class Attentive(Generator):
         self.attention_key = dense("attention_key", context, attention, seed, bias=False)
         self.attention_query = dense("attention_query", 2 * hidden, attention, seed)
         self.attention_energy = dense("attention_energy", attention, 1, seed, bias=False)
-        self.readout = dense("readout", hidden + context, hidden, seed)
+        self.readout = dense("readout", hidden + context, config.output_size, seed)
         if self.copies:
             self.switch = dense("switch", context + 2 * hidden + word, 1, seed)
         self.built = True

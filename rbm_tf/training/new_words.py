@@ -30,7 +30,8 @@ def with_new_words(
     grown = new_generator(config, Vocabulary(known | {x: common[x] for x in new}, config.tokens))
     ids = [*range(len(trained.vocabulary)), *[UNKNOWN] * len(new)]
     arrays = {name: weight.numpy() for name, weight in named_weights(trained.network).items()}
-    arrays["embedding/embeddings"] = arrays["embedding/embeddings"][ids]
+    if not config.generator.tied_embedding:
+        arrays["embedding/embeddings"] = arrays["embedding/embeddings"][ids]
     arrays["to_vocabulary/kernel"] = arrays["to_vocabulary/kernel"][:, ids]
     arrays["to_vocabulary/bias"] = arrays["to_vocabulary/bias"][ids]
     lowered = np.log(_SHARE_OF_UNKNOWN / max(len(new), 1))

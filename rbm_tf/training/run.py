@@ -6,7 +6,7 @@ import logging
 from collections.abc import Mapping
 from typing import Any
 
-from rbm_tf.config import Config
+from rbm_tf.config import Config, EvaluatorConfig
 from rbm_tf.data.prepared import write_splits
 from rbm_tf.data.word_vectors import load_vectors
 from rbm_tf.errors import RbmError, function_name
@@ -24,6 +24,7 @@ from rbm_tf.serving.paraphraser import Paraphraser
 from rbm_tf.storage.manifest import INITIAL, Manifest
 from rbm_tf.storage.model import (
     EvaluatorPart,
+    GeneratorPart,
     Model,
     load_model,
     new_evaluator,
@@ -31,6 +32,7 @@ from rbm_tf.storage.model import (
     save_part,
 )
 from rbm_tf.storage.seen import fingerprints
+from rbm_tf.text.tokenizer import to_tensor
 from rbm_tf.text.vocabulary import Vocabulary, count_words
 from rbm_tf.training.data_sources import Data, PathLike
 from rbm_tf.training.examples import paraphrases, sentences_of
@@ -150,11 +152,21 @@ def _starting_model(plan: Plan) -> Model:
     if model.evaluator is None and plan.reward_kind == "irl":
         model.evaluator = _new_evaluator(config, sentences_of(paraphrases(plan.splits.train)))
     if "pretrain" in plan.stages and model.generator is None:
-        sentences = sentences_of(paraphrases(plan.splits.train))
-        size = config.generator.vocabulary_size
-        vocabulary = Vocabulary.from_sentences(sentences, size, config.tokens)
-        model.generator = new_generator(config, vocabulary)
+        model.generator = _new_generator(config, sentences_of(paraphrases(plan.splits.train)))
     return model
+
+
+def _new_generator(config: Config, sentences: list[str]) -> GeneratorPart:
+    sizes = config.generator
+    vocabulary = Vocabulary.from_sentences(sentences, sizes.vocabulary_size, config.tokens)
+    generator = new_generator(config, vocabulary)
+    if sizes.vectors_from:
+        origin = EvaluatorConfig(
+            vectors="encoder", vectors_from=sizes.vectors_from, vector_size=sizes.embedding_size
+        )
+        words, vectors = load_vectors(origin, list(vocabulary.spellings))
+        generator.network.set_word_vectors(vocabulary.table[to_tensor(words)].numpy(), vectors)
+    return generator
 
 
 def _new_evaluator(config: Config, sentences: list[str]) -> EvaluatorPart:
