@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/installed
 
-.PHONY: demo test test-slow lint install table benchmark
+.PHONY: demo test test-slow lint install table benchmark model model-scores model-switches
 
 demo: $(INSTALLED)
 	$(BIN)/rbm train --config=demo --model_dir=runs/demo
@@ -49,6 +49,10 @@ benchmark: $(VENV)/installed-extras runs/peers/installed
 		--model_dir=runs/benchmark --set='stages=[pretrain, fit_evaluator]' \
 		--set=pretrain.epochs=1 --set=fit_evaluator.epochs=1
 	$(BIN)/python -m benchmarks.speed --model_dir=runs/benchmark --peers=runs/peers/bin/python
+
+# The bundled model and the tables of docs/model-card.md. recipe/Makefile has the steps.
+model model-scores model-switches: $(VENV)/installed-extras
+	$(MAKE) --file=recipe/Makefile PYTHON=$(BIN)/python $@
 
 # The versions of TensorFlow that TF Serving links, to load an export in.
 runs/server/installed:

@@ -18,6 +18,8 @@ from rbm_tf.presets import load_config, to_yaml
 from rbm_tf.storage.arrays import load_arrays, save_arrays
 from rbm_tf.storage.manifest import FORMAT, Manifest, Part
 
+BUNDLED = Path(__file__).parents[1] / "bundled"
+
 
 class ModelDirectory:
     """Paths, and the small files. `storage/model.py` reads and writes the networks."""

@@ -1,0 +1,57 @@
+"""Joins one model's generator and another's evaluator in a small model directory.
+
+  python -m recipe.bundle GENERATOR_DIR EVALUATOR_DIR QUORA_DIR OUTPUT_DIR
+
+The weights are rounded to 16 bits, and the settings are those of configs/bundled.yaml.
+"""
+
+from pathlib import Path
+
+import numpy as np
+from absl import app
+
+from rbm_tf.config import Config
+from rbm_tf.data.prepared import read_splits
+from rbm_tf.errors import RbmError
+from rbm_tf.presets import load_config
+from rbm_tf.storage.arrays import load_arrays, save_arrays
+from rbm_tf.storage.manifest import Manifest, Part
+from rbm_tf.storage.model_directory import ModelDirectory
+from rbm_tf.storage.seen import fingerprints
+from rbm_tf.training.examples import paraphrases, sentences_of
+
+SETTINGS = Path(__file__).parent / "configs" / "bundled.yaml"
+_WEIGHTS = "final"
+
+
+def bundle(
+    origins: dict[Part, ModelDirectory], config: Config, seen: list[str], output: ModelDirectory
+) -> None:
+    """`seen` are the real sentences that the generator trained on."""
+    for part, origin in origins.items():
+        if (name := origin.read_manifest().parts.get(part)) is None:
+            raise RbmError(f"{origin.path}: has no {part}")
+        arrays = load_arrays(origin.weights(part, name))
+        halved = {key: array.astype(np.float16) for key, array in arrays.items()}
+        save_arrays(output.weights(part, _WEIGHTS), halved)
+    output.write_spellings(origins["generator"].read_spellings())
+    output.write_words("evaluator", origins["evaluator"].read_words("evaluator"))
+    output.add_seen(fingerprints(seen))
+    output.write_config(config)
+    output.write_manifest(Manifest(generator=_WEIGHTS, evaluator=_WEIGHTS))
+
+
+def main(arguments: list[str]) -> None:
+    if len(arguments) != 5:
+        raise app.UsageError("name two models, the directory of Quora-I, and the one to write")
+    _, generator, evaluator, quora, output = arguments
+    bundle(
+        {"generator": ModelDirectory(generator), "evaluator": ModelDirectory(evaluator)},
+        load_config(SETTINGS),
+        sentences_of(paraphrases(read_splits(quora).train)),
+        ModelDirectory(output),
+    )
+
+
+if __name__ == "__main__":
+    app.run(main)

@@ -1,0 +1,97 @@
+"""Decides whether an output passes, by models that had no part in training or ranking."""
+
+import functools
+import json
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from rbm_tf.data.pairs import Pair
+from rbm_tf.files import write_text
+from recipe.entailment import Entailment, batches_of_one_length
+
+Verdict = Literal["no answer", "not fluent", "other meaning", "passes"]
+
+MOST_EXTRA_LOSS = 0.75  # nats a token, above the source's
+
+
+class Panel(NamedTuple):
+    entailment: str
+    language: str
+
+
+FINAL = Panel("facebook/bart-large-mnli", "distilbert/distilgpt2")
+# Settings are tuned against these, so that the final judges choose nothing.
+STAND_INS = Panel("cross-encoder/nli-deberta-v3-xsmall", "openai-community/gpt2")
+
+
+def is_reworded(source: str, output: str) -> bool:
+    """Punctuation, case and the order of the words do not count."""
+    before, after = (sorted(re.findall(r"\w+", text.lower())) for text in (source, output))
+    return bool(after) and after != before
+
+
+class Judges:
+    """Keeps its verdicts in a file in `folder`, since each takes up to a second."""
+
+    def __init__(self, panel: Panel, folder: Path):
+        self._panel = panel
+        self._path = folder / f"{panel.entailment.rpartition('/')[2]}.json"
+
+    def __call__(self, pairs: Sequence[Pair]) -> list[Verdict]:
+        """The models' verdict on each pair, however alike its sides."""
+        keys = [f"{pair.source}\t{pair.target}" for pair in pairs]
+        known = self._read()
+        new = {key: pair for key, pair in zip(keys, pairs, strict=True) if key not in known}
+        if new:
+            judged = dict(zip(new, self._judge(list(new.values())), strict=True))
+            known = self._read() | judged
+            write_text(self._path, json.dumps(known))
+        return [known[key] for key in keys]
+
+    def _read(self) -> dict[str, Verdict]:
+        return json.loads(self._path.read_bytes()) if self._path.exists() else {}
+
+    def _judge(self, pairs: list[Pair]) -> list[Verdict]:
+        before = self._language.losses([pair.source for pair in pairs])
+        after = self._language.losses([pair.target for pair in pairs])
+        is_fluent = [y <= x + MOST_EXTRA_LOSS for x, y in zip(before, after, strict=True)]
+        fluent = [pair for pair, holds in zip(pairs, is_fluent, strict=True) if holds]
+        entailed = iter(self._entailment.both_ways(fluent))
+        return [
+            ("passes" if next(entailed) else "other meaning") if holds else "not fluent"
+            for holds in is_fluent
+        ]
+
+    @functools.cached_property
+    def _entailment(self) -> Entailment:
+        return Entailment(self._panel.entailment)
+
+    @functools.cached_property
+    def _language(self) -> "LanguageModel":
+        return LanguageModel(self._panel.language)
+
+
+class LanguageModel:
+    def __init__(self, name: str):
+        import transformers
+
+        self._tokenizer = transformers.AutoTokenizer.from_pretrained(name)
+        self._model = transformers.AutoModelForCausalLM.from_pretrained(name).float().eval()
+
+    def losses(self, texts: list[str]) -> list[float]:
+        """Each text's mean nats a token, its first token included."""
+        import torch
+
+        start = self._tokenizer.bos_token_id
+        ids = [[start, *row] for row in self._tokenizer(texts)["input_ids"]]
+        losses = [0.0] * len(texts)
+        with torch.inference_mode():
+            for rows in batches_of_one_length(ids):
+                batch = torch.tensor([ids[row] for row in rows])
+                log_probs = self._model(batch[:, :-1]).logits.log_softmax(dim=2)
+                means = -log_probs.gather(2, batch[:, 1:, None]).mean(dim=(1, 2))
+                for row, mean in zip(rows, means.tolist(), strict=True):
+                    losses[row] = mean
+        return losses
