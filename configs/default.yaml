@@ -10,6 +10,7 @@ evaluator:
   architecture: contextual
   max_length: 88
   vector_size: 160
+  hidden_size: 160
   dropout: 0.1
 fit_evaluator:
   hard_negatives: 0.6

@@ -20,6 +20,7 @@ class Sentences(NamedTuple):
     vectors: tf.Tensor  # [batch, 1 + width, size] e(x)
     keys: tf.Tensor  # [batch, 1 + width, size] F(e(x))
     mask: tf.Tensor  # [batch, 1 + width]
+    ids: tf.Tensor  # [batch, 1 + width]
 
 
 class FeedForward(keras.layers.Layer):
@@ -46,6 +47,7 @@ class DecomposableAttention(keras.layers.Layer):
     """
 
     compared_parts: ClassVar[int] = 2  # what `_to_compare` lists
+    facts: ClassVar[int] = 0  # what `_facts` lists
     pooled_parts: ClassVar[int] = 1  # how much `_pool` widens
 
     def __init__(self, config: EvaluatorConfig, vocabulary_size: int, vector_size: int, seed: int):
@@ -65,7 +67,7 @@ class DecomposableAttention(keras.layers.Layer):
         self.word_vectors.trainable = config.vectors == "learned"
         self.projection = dense("projection", vector_size, size, seed, bias=False)
         self.attend = FeedForward("attend", size, config, seed)
-        self.compare = FeedForward("compare", self.compared_parts * size, config, seed)
+        self.compare = FeedForward("compare", self.compared_parts * size + self.facts, config, seed)
         self.aggregate = FeedForward("aggregate", 2 * self.pooled_parts * size, config, seed)
         self.decide = dense("decide", size, 1, seed)
         self._build_context(config, seed)
@@ -92,13 +94,14 @@ class DecomposableAttention(keras.layers.Layer):
         mask = tf.sequence_mask(sentences.lengths + 1, tf.shape(ids)[1])
         words = Packing(mask)
         positions = positional_encodings(tf.shape(ids)[1], self.vector_size) * self.position_scale
-        vectors = self.word_vectors(words.pack(ids)) + tf.gather(positions, words.columns)
+        bare = self.word_vectors(words.pack(ids))
+        vectors = bare + tf.gather(positions, words.columns)
         # At this scale a word attends softly to its own twin from the very first step.
         vectors = self.projection(vectors) * (0.5 * self.vector_size**0.5)
         word_keys = _word_keys(dropout_keys, words, "read")
         vectors = self._in_context(vectors, words, word_keys)
-        keys = self.attend(vectors, word_keys)
-        return Sentences(words.unpack(vectors), words.unpack(keys), mask)
+        keys = self._keys(self.attend(vectors, word_keys), bare)
+        return Sentences(words.unpack(vectors), words.unpack(keys), mask, ids)
 
     def match(
         self, source: Sentences, target: Sentences, dropout_keys: tf.Tensor | None = None
@@ -125,7 +128,8 @@ class DecomposableAttention(keras.layers.Layer):
         attention = tf.nn.softmax(tf.where(other.mask[:, None, :], affinity, LOG_ZERO))
         words = Packing(side.mask)
         own, aligned = map(words.pack, (side.vectors, tf.matmul(attention, other.vectors)))
-        inputs = tf.concat(self._to_compare(own, aligned), axis=1)
+        facts = map(words.pack, self._facts(side, other, attention))
+        inputs = tf.concat([*self._to_compare(own, aligned), *facts], axis=1)
         return self._pool(self.compare(inputs, _word_keys(dropout_keys, words, name)), words)
 
     def _build_context(self, config: EvaluatorConfig, seed: int) -> None:
@@ -136,6 +140,14 @@ class DecomposableAttention(keras.layers.Layer):
     ) -> tf.Tensor:
         """[words, size] from the same; `dropout_keys` is [words]."""
         return vectors
+
+    def _keys(self, learned: tf.Tensor, bare: tf.Tensor) -> tf.Tensor:
+        """What words are aligned by, from F's output and their own vectors; each [words, size]."""
+        return learned
+
+    def _facts(self, side: Sentences, other: Sentences, attention: tf.Tensor) -> list[tf.Tensor]:
+        """G's further inputs, each [batch, side, 1]. `attention` is [batch, side, other]."""
+        return []
 
     def _to_compare(self, own: tf.Tensor, aligned: tf.Tensor) -> list[tf.Tensor]:
         """G's inputs. Everything is [words, size]."""

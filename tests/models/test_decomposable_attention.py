@@ -42,6 +42,17 @@ def test_the_contextual_evaluator_sees_order_itself_and_ignores_padding(backend)
     np.testing.assert_allclose(logits, alone, rtol=1e-4, atol=1e-5)
 
 
+def test_the_contextual_evaluator_is_told_what_became_of_each_word():
+    network = ContextualAttention(EvaluatorConfig(hidden_size=4), 7, 8, seed=3)
+    side, other = (network.read(sequences([ids], 6)) for ids in ([0, 1, 2, 2], [0, 5, 2]))
+    facts = np.concatenate(network._facts(side, other, np.zeros([1, 7, 7], np.float32)), axis=2)
+    shared, same_before, _, replaced, surplus = np.sign(facts[0, 1:5, :5].T).tolist()
+    assert shared == [1, 0, 1, 1]
+    assert same_before == [1, 0, 0, 0]
+    assert replaced == [0, 1, 0, 0]
+    assert surplus == [0, 1, 1, 1]
+
+
 def test_given_vectors_are_frozen_and_all_have_unit_length():
     network = evaluator(vectors="file", vectors_from="vectors.txt")
     network.set_word_vectors(np.eye(8, dtype=np.float32)[:3])
