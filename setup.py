@@ -32,7 +32,10 @@ setup(
     # The presets stand at the top of the checkout, and inside the package once installed.
     packages=[*find_packages(include=["rbm_tf", "rbm_tf.*"]), "rbm_tf.configs"],
     package_dir={"rbm_tf.configs": "configs"},
-    package_data={"rbm_tf": ["py.typed"], "rbm_tf.configs": ["*.yaml"]},
+    package_data={
+        "rbm_tf": ["py.typed", "bundled/*.*", "bundled/*/*.*"],
+        "rbm_tf.configs": ["*.yaml"],
+    },
     # Not a Python module: naming it makes setuptools run the build and tag the wheel's platform.
     ext_modules=[Extension("rbm_tf.ops._kernels", sources=[], optional=True)],
     cmdclass={"build_ext": BuildKernels},

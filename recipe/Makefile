@@ -62,3 +62,51 @@ REINFORCE = $(TRAIN) --config=$(CONFIGS)/reinforced.yaml --data=$(R)/data/faithf
 
 $(R)/reinforced.done: $(R)/joined.done
 	$(REINFORCE) && touch $@
+
+# The scores, on test data: make model-scores DATA=FILE BANKING=DIR PAWS=FILE
+
+SETS = --quora=$(QUORA) --banking="$${BANKING:?name the folder of BANKING77}"
+EVALUATORS = $(PYTHON) -m experiments.evaluators --data=$(QUORA) --paws="$${PAWS:?name dev.tsv of PAWS}"
+
+model-scores: $(QUORA)/train.tsv
+	$(PYTHON) -m recipe.measure overlap --split=test $(SETS) copy bundled
+	$(PYTHON) -m recipe.measure overlap --split=test $(SETS) --every=12 copy peer bundled
+	$(PYTHON) -m recipe.measure judged --split=test $(SETS) copy references shuffled peer bundled
+	$(EVALUATORS) --split=test rbm_tf/bundled
+	$(PYTHON) -m recipe.augmentation --split=test --banking="$$BANKING"
+
+# Each switch, on validation data. Those that need training from nothing get short runs.
+
+S := $(R)/switches
+SHORT_GENERATORS := $(addprefix $(S)/,generator 5000-words no-synthetic)
+SHORT_EVALUATORS := $(addprefix $(S)/,evaluator decomposable no-hard-negatives)
+REWARDS := $(addprefix $(S)/,no-wanted-change no-anchor)
+SHORT_GENERATOR = $(TRAIN) --config=$(CONFIGS)/broad.yaml --data=$(<D) \
+	--set=pretrain.steps=300 --set=pretrain.final_rate_fraction=0.05 --set=pretrain.validation_examples=10
+SHORT_EVALUATOR = $(TRAIN) --config=$(CONFIGS)/evaluator.yaml --data=$(<D) \
+	--set=fit_evaluator.steps=600 --set=fit_evaluator.validation_examples=1000
+
+$(S)/5000-words.done: CHANGE = --set=generator.vocabulary_size=5000
+$(S)/decomposable.done: CHANGE = --set=evaluator.architecture=decomposable
+$(S)/no-hard-negatives.done: CHANGE = --set=fit_evaluator.hard_negatives=0
+$(S)/no-wanted-change.done: CHANGE = --set=reinforce.wanted_change=0
+$(S)/no-anchor.done: CHANGE = --set=reinforce.anchor_weight=0
+
+$(R)/data/no-synthetic/train.tsv: $(QUORA)/train.tsv
+	$(MIX) generator --labelled=$< --nosynthetic
+
+$(S)/no-synthetic.done: $(R)/data/no-synthetic/train.tsv
+	$(SHORT_GENERATOR) && touch $@
+
+$(S)/generator.done $(S)/5000-words.done: $(R)/data/broad/train.tsv
+	$(SHORT_GENERATOR) $(CHANGE) && touch $@
+
+$(SHORT_EVALUATORS:=.done): $(R)/data/evaluator/train.tsv
+	$(SHORT_EVALUATOR) $(CHANGE) && touch $@
+
+$(REWARDS:=.done): $(R)/joined.done
+	$(REINFORCE) $(CHANGE) && touch $@
+
+model-switches: $(addsuffix .done,$(SHORT_GENERATORS) $(SHORT_EVALUATORS) $(REWARDS))
+	$(EVALUATORS) $(SHORT_EVALUATORS) $(R)/evaluator $(R)/corrected
+	$(PYTHON) -m recipe.measure judged --count=200 $(SETS) copy $(SHORT_GENERATORS)

@@ -4,16 +4,18 @@ from collections.abc import Iterator, Sequence
 
 from rbm_tf.data.pairs import Pair
 
+# About twice as fast as float32, on a CPU that has it.
+DTYPE = "bfloat16"
 _TOKENS_PER_BATCH = 1024
 
 
 class Entailment:
-    def __init__(self, name: str, dtype: str = "float32"):
+    def __init__(self, name: str):
         """`name` is an NLI classifier on the hub."""
         import transformers
 
         self._tokenizer = transformers.AutoTokenizer.from_pretrained(name)
-        model = transformers.AutoModelForSequenceClassification.from_pretrained(name, dtype=dtype)
+        model = transformers.AutoModelForSequenceClassification.from_pretrained(name, dtype=DTYPE)
         labels = {label.lower(): index for index, label in model.config.id2label.items()}
         self._entailment = labels["entailment"]
         self._model = model.eval()

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from rbm_tf.data.pairs import Pair
 from rbm_tf.files import write_text
-from recipe.entailment import Entailment, batches_of_one_length
+from recipe.entailment import DTYPE, Entailment, batches_of_one_length
 
 Verdict = Literal["no answer", "not fluent", "other meaning", "passes"]
 
@@ -78,10 +78,16 @@ class LanguageModel:
         import transformers
 
         self._tokenizer = transformers.AutoTokenizer.from_pretrained(name)
-        self._model = transformers.AutoModelForCausalLM.from_pretrained(name).float().eval()
+        self._model = transformers.AutoModelForCausalLM.from_pretrained(name, dtype=DTYPE).eval()
+        self._losses: dict[str, float] = {}
 
     def losses(self, texts: list[str]) -> list[float]:
         """Each text's mean nats a token, its first token included."""
+        if new := sorted(set(texts) - set(self._losses)):
+            self._losses |= zip(new, self._measure(new), strict=True)
+        return [self._losses[text] for text in texts]
+
+    def _measure(self, texts: list[str]) -> list[float]:
         import torch
 
         start = self._tokenizer.bos_token_id
@@ -90,7 +96,7 @@ class LanguageModel:
         with torch.inference_mode():
             for rows in batches_of_one_length(ids):
                 batch = torch.tensor([ids[row] for row in rows])
-                log_probs = self._model(batch[:, :-1]).logits.log_softmax(dim=2)
+                log_probs = self._model(batch[:, :-1]).logits.float().log_softmax(dim=2)
                 means = -log_probs.gather(2, batch[:, 1:, None]).mean(dim=(1, 2))
                 for row, mean in zip(rows, means.tolist(), strict=True):
                     losses[row] = mean

@@ -96,6 +96,7 @@ def main(arguments: list[str]) -> None:
     seen = set(map(sentence_key, sentences_of(paraphrases(quora.train))))
     pairs = paraphrases(getattr(quora, given.split))
     if kind == "overlap":
+        pairs = pairs[:: given.every]
         print(_overlap_table(names, pairs, [sentence_key(x.source) in seen for x in pairs], cache))
         return
     # The evaluator has read the pairs that are labelled 0, too.
@@ -115,5 +116,6 @@ if __name__ == "__main__":
     flags.DEFINE_string("banking", None, "The folder with BANKING77's train.csv and test.csv.")
     flags.DEFINE_enum("split", "validation", ["validation", "test"], "Tune on the first only.")
     flags.DEFINE_integer("count", 500, "The sentences of each kind to judge.", lower_bound=1)
+    flags.DEFINE_integer("every", 1, "Take every so many rows for overlap.", lower_bound=1)
     flags.DEFINE_string("cache", "runs/recipe/judged", "Where outputs and verdicts are kept.")
     app.run(main)

@@ -5,14 +5,18 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from rbm_tf.files import write_text
+from recipe.entailment import DTYPE
+from recipe.judges import is_reworded
 
 PEER = "google/flan-t5-base"
-PROMPT = "Paraphrase this sentence: {}"
-_BATCH_SIZE = 48
+# With shorter prompts it often answers a question instead.
+PROMPT = "Generate a paraphrase of this sentence.\nSentence: {}\nParaphrase:"
+_BEAMS = 4
+_BATCH_SIZE = 24
 
 
 def peer_outputs(texts: Sequence[str], folder: Path) -> list[str]:
-    """Its greedy answers, which are kept in a file in `folder`."""
+    """The best beam that rewords each text, or "". They are kept in a file in `folder`."""
     path = folder / "peer.json"
     known = json.loads(path.read_bytes()) if path.exists() else {}
     if new := sorted(set(texts) - set(known), key=lambda text: (len(text), text)):
@@ -22,15 +26,19 @@ def peer_outputs(texts: Sequence[str], folder: Path) -> list[str]:
 
 
 def _generate(texts: list[str]) -> list[str]:
-    import torch
     import transformers
 
     tokenizer = transformers.AutoTokenizer.from_pretrained(PEER)
-    model = transformers.AutoModelForSeq2SeqLM.from_pretrained(PEER, dtype=torch.bfloat16).eval()
+    model = transformers.AutoModelForSeq2SeqLM.from_pretrained(PEER, dtype=DTYPE).eval()
     outputs = []
     for start in range(0, len(texts), _BATCH_SIZE):
-        prompts = [PROMPT.format(text) for text in texts[start : start + _BATCH_SIZE]]
-        inputs = tokenizer(prompts, padding=True, return_tensors="pt")
-        ids = model.generate(**inputs, max_new_tokens=inputs["input_ids"].shape[1] + 8)
-        outputs += tokenizer.batch_decode(ids, skip_special_tokens=True)
+        batch = texts[start : start + _BATCH_SIZE]
+        inputs = tokenizer(list(map(PROMPT.format, batch)), padding=True, return_tensors="pt")
+        longest = inputs["input_ids"].shape[1]
+        ids = model.generate(
+            **inputs, max_new_tokens=longest, num_beams=_BEAMS, num_return_sequences=_BEAMS
+        )
+        for text, beams in zip(batch, ids.reshape(len(batch), _BEAMS, -1), strict=True):
+            written = tokenizer.batch_decode(beams, skip_special_tokens=True)
+            outputs.append(next((x for x in written if is_reworded(text, x)), ""))
     return outputs

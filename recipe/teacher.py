@@ -36,7 +36,7 @@ def main(arguments: list[str]) -> None:
         raise app.UsageError("name the file of pairs, and the file to write")
     pairs = [pair for pair in read_pairs(arguments[1]) if pair.is_paraphrase]
     even = list(filter(is_even, pairs))
-    teacher, verdicts = Entailment(TEACHER, "bfloat16"), []
+    teacher, verdicts = Entailment(TEACHER), []
     for start in tqdm(range(0, len(even), _PAIRS_AT_ONCE), unit_scale=_PAIRS_AT_ONCE):
         verdicts += teacher.both_ways(even[start : start + _PAIRS_AT_ONCE])
     accepted = set(itertools.compress(even, verdicts))

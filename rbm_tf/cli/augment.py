@@ -1,6 +1,6 @@
 """Adds paraphrases to labelled examples, and prints how many each label gained.
 
-  rbm augment --model_dir=DIR --input=FILE --output=FILE [--n=3] [--target_count=N]
+  rbm augment [--model_dir=DIR] --input=FILE --output=FILE [--n=3] [--target_count=N]
 
 Reads CSV, TSV, xlsx, JSON, JSON Lines and Rasa NLU YAML. The output has all that the input has,
 and each new example names its source under augmented_from. Entity annotations are carried over.

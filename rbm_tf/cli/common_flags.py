@@ -21,7 +21,8 @@ def define_config_flags(flag_values: flags.FlagValues, default: str | None = "de
 
 def define_model_flags(flag_values: flags.FlagValues, stage: bool, backend: bool) -> None:
     """Defines --model_dir, and --stage and --backend where they have an effect."""
-    flags.DEFINE_string("model_dir", None, "A directory from rbm train.", flag_values=flag_values)
+    usage = "A directory from rbm train. By default, the bundled model."
+    flags.DEFINE_string("model_dir", None, usage, flag_values=flag_values)
     if stage:
         usage = "Use the generator as this stage left it, as in pretrain."
         flags.DEFINE_string("stage", None, usage, flag_values=flag_values)
@@ -32,15 +33,13 @@ def define_model_flags(flag_values: flags.FlagValues, stage: bool, backend: bool
 
 def model_dir(flag_values: flags.FlagValues) -> str:
     """The checked --model_dir, without waiting for TensorFlow."""
-    from rbm_tf.storage.model_directory import ModelDirectory
+    from rbm_tf.storage.model_directory import BUNDLED, ModelDirectory
 
-    if not flag_values.model_dir:
-        raise RbmError(
-            "this version bundles no model: give --model_dir. To make one, try"
-            " rbm train --config=demo --model_dir=demo"
-        )
-    ModelDirectory(flag_values.model_dir).read_manifest()
-    return str(flag_values.model_dir)
+    if flag_values.model_dir == "":
+        raise RbmError("--model_dir is empty; leave it out for the bundled model")
+    path = str(flag_values.model_dir or BUNDLED)
+    ModelDirectory(path).read_manifest()
+    return path
 
 
 def load_paraphraser(flag_values: flags.FlagValues) -> "Paraphraser":

@@ -1,6 +1,6 @@
 """Paraphrases sentences, by beam search or by sampling.
 
-  rbm decode --model_dir=DIR [SENTENCE ...] [--input=FILE|-] [--n=3] [--keep=PHRASE ...]
+  rbm decode [--model_dir=DIR] [SENTENCE ...] [--input=FILE|-] [--n=3] [--keep=PHRASE ...]
              [--format=text|jsonl]
 
 Text is for people: each input, then its paraphrases with their scores. In jsonl, one line answers

@@ -1,6 +1,6 @@
 """Writes a model as the next numbered SavedModel under a directory, and prints its path.
 
-  rbm export --model_dir=DIR --output_dir=DIR [--n=3]
+  rbm export [--model_dir=DIR] --output_dir=DIR [--n=3]
 
 The SavedModel takes raw strings and needs only TensorFlow and tensorflow-text to run. The
 flags from --n on fix the options of its signature serving_default.

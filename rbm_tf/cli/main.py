@@ -10,7 +10,7 @@
   rbm ratings    report means, agreement and t-tests from the filled sheets
   rbm export     write a SavedModel for TF Serving
 
-`rbm VERB --help` describes each. To see it all work: rbm train --config=demo --model_dir=demo
+`rbm VERB --help` describes each. To begin: rbm decode "How far is Earth from the Sun?"
 """
 
 import importlib

@@ -1,6 +1,6 @@
 """Prints the evaluator's probability that the two sentences of each pair mean the same.
 
-  rbm score --model_dir=DIR --input=PAIRS [--format=text|jsonl]
+  rbm score [--model_dir=DIR] --input=PAIRS [--format=text|jsonl]
 
 One line answers one row, in order. As text it holds the score, the source and the target,
 separated by tabs. A pair with an empty side scores 0.

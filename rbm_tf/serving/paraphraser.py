@@ -13,7 +13,7 @@ from rbm_tf.serving.module import ROWS_AT_ONCE, ServingModule
 from rbm_tf.serving.options import Keep, Options, checked_texts, phrases_by_text
 from rbm_tf.serving.request import Answers, Request
 from rbm_tf.storage.model import Model, load_model
-from rbm_tf.storage.model_directory import ModelDirectory
+from rbm_tf.storage.model_directory import BUNDLED, ModelDirectory
 from rbm_tf.text.tokenizer import to_tensor
 
 Result = TypeVar("Result")
@@ -47,7 +47,7 @@ class Paraphrases(list[Paraphrase]):
 class Paraphraser:
     """A trained model.
 
-    >>> paraphraser = Paraphraser.load("runs/demo")
+    >>> paraphraser = Paraphraser.load()
     >>> [best, *others] = paraphraser.paraphrase(["How far is Oslo from Lima?"])[0]
     """
 
@@ -67,13 +67,12 @@ class Paraphraser:
         """Loads a model directory.
 
         Args:
-            model_dir: what `rbm train` or `rbm_tf.train` wrote.
+            model_dir: what `rbm train` or `rbm_tf.train` wrote. By default, the bundled model.
             stage: take the generator as this stage left it, such as "pretrain".
             backend: "auto", "reference", "xla" or "native".
         """
-        if model_dir is None:
-            raise RbmError("this version bundles no model: give a model directory")
-        return cls(load_model(ModelDirectory(model_dir), stage), resolve(backend))
+        directory = ModelDirectory(BUNDLED if model_dir is None else model_dir)
+        return cls(load_model(directory, stage), resolve(backend))
 
     def paraphrase(
         self,

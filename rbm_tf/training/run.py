@@ -72,7 +72,8 @@ def train(
             the evaluator's place in reinforcement learning. If it has a parameter `references`,
             it gets those too.
         overrides: settings by dotted key, such as `{"pretrain.epochs": 3}`.
-        init_from: a model directory whose networks and vocabularies are the starting point.
+        init_from: a model directory whose networks and vocabularies are the starting point, or
+            "bundled" for the bundled model.
         init_stage: start from the generator as this stage of `init_from` left it.
         init_only: "generator" or "evaluator", to take only that network from `init_from`.
     """

@@ -20,3 +20,7 @@ reinforce:
   steps: 100
   validate_every: 50
   validation_examples: 300
+decode:
+  beam_size: 16
+  evaluator_weight: 0.75
+  novelty: 0.2

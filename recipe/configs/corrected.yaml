@@ -2,7 +2,7 @@
 extends: evaluator.yaml
 seed: 2
 fit_evaluator:
-  steps: 4000
+  steps: 2500
   learning_rate: 0.0005
   final_rate_fraction: 0.02
-  validate_every: 1000
+  validate_every: 500

@@ -42,7 +42,7 @@ def test_each_launcher_is_its_verb(rbm, verb):
         (["train", "--model_dir=m", "--reward=math:nothing"], "no attribute 'nothing'"),
         (["decode", "--n=many", "a"], "--n=many"),
         (["decode"], "either sentences or --input"),
-        (["decode", "a"], "bundles no model"),
+        (["decode", "--model_dir=", "a"], "--model_dir is empty"),
         (["decode", MODEL, "--input=absent.txt"], "absent.txt"),
         (["decode", "--model_dir=absent", "--input=-"], "absent: not a model"),
         (["score", "--model_dir=absent", "--input=-"], "absent: not a model"),

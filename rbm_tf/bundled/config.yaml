@@ -1,0 +1,127 @@
+seed: 1
+stages:
+- pretrain
+- fit_evaluator
+- reinforce
+backend: auto
+strategy: auto
+precision: float32
+tokens: words
+synthetic_pairs: null
+data:
+  split: group
+  train_size: null
+  validation_size: null
+  test_size: null
+  directed: false
+generator:
+  architecture: pointer
+  vocabulary_size: 16000
+  new_words: 2000
+  max_source_length: 80
+  max_target_length: 88
+  embedding_size: 128
+  tied_embedding: true
+  vectors_from: null
+  hidden_size: 256
+  attention_size: 256
+  layers: 4
+  latent_size: 1100
+  dropout: 0.15
+evaluator:
+  architecture: contextual
+  vocabulary_size: 24000
+  max_length: 88
+  vectors: learned
+  vectors_from: null
+  vector_size: 160
+  unknown_buckets: 100
+  position_scale: 0.25
+  hidden_size: 160
+  dropout: 0.1
+pretrain:
+  optimizer: adam
+  learning_rate: 0.0005
+  final_rate_fraction: 0.03
+  warmup_steps: 10
+  clip_norm: 2.0
+  batch_size: 32
+  epochs: 3.0
+  steps: null
+  minutes: null
+  validate_every: 100
+  validation_examples: 3000
+  patience: 5
+  checkpoint_every: 100
+  both_directions: true
+  select_by: loss
+  kl_annealing: 0.5
+fit_evaluator:
+  optimizer: adam
+  learning_rate: 0.0002
+  final_rate_fraction: 0.03
+  warmup_steps: 10
+  clip_norm: 2.0
+  batch_size: 32
+  epochs: 2.0
+  steps: null
+  minutes: null
+  validate_every: 100
+  validation_examples: 3000
+  patience: 5
+  checkpoint_every: 100
+  both_directions: true
+  balance_classes: true
+  hard_negatives: 0.6
+reinforce:
+  optimizer: adam
+  learning_rate: 0.0001
+  final_rate_fraction: 1.0
+  warmup_steps: 0
+  clip_norm: 2.0
+  batch_size: 80
+  epochs: 1.0
+  steps: 100
+  minutes: null
+  validate_every: 50
+  validation_examples: 300
+  patience: 5
+  checkpoint_every: 25
+  both_directions: true
+  select_by: auto
+  reward: auto
+  rollouts: 4
+  rescale: true
+  delta1: 12.0
+  delta2: 1.0
+  baseline_rate: 0.0
+  ground_truth_weight: 0.1
+  wanted_change: 0.5
+  anchor_weight: 0.05
+  sentences: null
+  sentences_only: false
+  irl:
+    optimizer: adam
+    learning_rate: 0.0003
+    final_rate_fraction: 1.0
+    warmup_steps: 20
+    clip_norm: 2.0
+    batch_size: 80
+    first_evaluator_steps: 500
+    evaluator_steps: 25
+    generator_steps: 25
+    logit_penalty: 0.01
+    curriculum: true
+    delta3: 15.0
+    final_delta3: 8.0
+    final_delta1: 3.0
+decode:
+  beam_size: 16
+  length_penalty: 1.0
+  skip_copies: true
+  ban_unknown: true
+  checks: true
+  by_sentence: true
+  evaluator_weight: 0.75
+  novelty: 0.2
+  min_score: 0.0
