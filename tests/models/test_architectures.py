@@ -10,6 +10,7 @@ from rbm_tf.ops import random
 from rbm_tf.search.drawing import next_word_log_probs
 from rbm_tf.search.teacher_forcing import teacher_force
 from rbm_tf.serving.export import export
+from rbm_tf.serving.options import Options
 from rbm_tf.storage.model_directory import ModelDirectory
 from rbm_tf.text.vocabulary import END, START, UNKNOWN
 from tests.tiny import FIRST_COPIED, QUICK_RUN, A, B, enumerable_model, sequences
@@ -85,6 +86,6 @@ def test_a_baseline_is_trained_reinforced_decoded_and_exported(architecture, tmp
     assert stages["reinforce"].validations[-1].scores["loss"] != trained
 
     [found] = paraphraser.paraphrase(["Who founded Acme?"], n=2)
-    saved = tf.saved_model.load(export(model_dir, None, tmp_path / "export", 2))
+    saved = tf.saved_model.load(export(model_dir, None, tmp_path / "export", Options(2)))
     served = saved.signatures["serving_default"](text=tf.constant(["Who founded Acme?"]))
     assert [text.decode() for text in served["paraphrases"][0].numpy()] == [x.text for x in found]
