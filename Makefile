@@ -15,7 +15,7 @@ demo: $(INSTALLED)
 test: $(INSTALLED)
 	$(BIN)/pytest --numprocesses=2 --dist=loadfile -m "not slow"
 
-# Real signals, several devices and workers, and large inputs.
+# Real signals, several devices and workers, large inputs, and the longer trainings.
 test-slow: $(INSTALLED)
 	$(BIN)/pytest --numprocesses=2 --dist=loadfile -m slow
 

@@ -107,6 +107,28 @@ $(SHORT_EVALUATORS:=.done): $(R)/data/evaluator/train.tsv
 $(REWARDS:=.done): $(R)/joined.done
 	$(REINFORCE) $(CHANGE) && touch $@
 
-model-switches: $(addsuffix .done,$(SHORT_GENERATORS) $(SHORT_EVALUATORS) $(REWARDS))
+# The bundled model with one network taken from an earlier step, or from a changed one.
+VARIANTS := $(addprefix $(S)/with-,broad faithful no-wanted-change no-anchor evaluator)
+SETTINGS := $(addprefix bundled:decode.,novelty=0 novelty=0.4 evaluator_weight=0)
+BUNDLE = $(PYTHON) -m recipe.bundle $(basename $^) $(QUORA) $(basename $@) && touch $@
+
+$(S)/with-evaluator.done: $(R)/reinforced.done $(R)/evaluator.done
+	$(BUNDLE)
+
+$(S)/with-no-%.done: $(S)/no-%.done $(R)/corrected.done
+	$(BUNDLE)
+
+$(S)/with-%.done: $(R)/%.done $(R)/corrected.done
+	$(BUNDLE)
+
+.PHONY: variant-switches generator-switches evaluator-switches
+model-switches: variant-switches generator-switches evaluator-switches
+
+variant-switches: $(VARIANTS:=.done)
+	$(PYTHON) -m recipe.measure judged --count=200 $(SETS) copy bundled $(SETTINGS) $(VARIANTS)
+
+generator-switches: $(SHORT_GENERATORS:=.done)
+	$(PYTHON) -m recipe.measure judged --count=200 $(SETS) $(SHORT_GENERATORS)
+
+evaluator-switches: $(SHORT_EVALUATORS:=.done) $(R)/corrected.done
 	$(EVALUATORS) $(SHORT_EVALUATORS) $(R)/evaluator $(R)/corrected
-	$(PYTHON) -m recipe.measure judged --count=200 $(SETS) copy $(SHORT_GENERATORS)

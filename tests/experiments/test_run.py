@@ -38,6 +38,7 @@ def test_rows_that_fine_tune_get_equal_budgets():
     assert len({(x.steps, x.batch_size, x.learning_rate, x.select_by) for x in stages}) == 1
 
 
+@pytest.mark.slow
 def test_rows_are_run_once_and_become_a_table(model_dir, tmp_path, meteor, caplog):
     setting, results = tmp_path / "quick.yaml", tmp_path / "results" / "quick"
     setting.write_text(yaml.safe_dump(QUICK_RUN))

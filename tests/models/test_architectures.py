@@ -71,6 +71,7 @@ def test_the_vae_pays_the_divergence_of_its_posterior_and_draws_from_it():
 
 
 @pytest.mark.parametrize("architecture", BASELINES)
+@pytest.mark.slow
 def test_a_baseline_is_trained_reinforced_decoded_and_exported(architecture, tmp_path):
     overrides = {
         "stages": ["pretrain", "reinforce"],

@@ -88,6 +88,7 @@ def test_the_deltas_fall_as_in_section_4_3(unbroken):
     assert delta3 == pytest.approx(np.linspace(15, 8, FIRST + 8))
 
 
+@pytest.mark.slow
 def test_it_resumes_in_either_phase(unbroken, model_dir, tmp_path, monkeypatch):
     for in_the_evaluators_turn, step in ((True, FIRST + 5), (False, FIRST + 8)):
         assert ("evaluator_loss" in unbroken[1][step]) == in_the_evaluators_turn

@@ -2,6 +2,8 @@
 
 import itertools
 
+import pytest
+
 import rbm_tf
 from rbm_tf.data.prepared import read_splits
 from rbm_tf.storage.model_directory import ModelDirectory
@@ -25,6 +27,7 @@ SMALL = {
 }
 
 
+@pytest.mark.slow
 def test_it_learns_a_directed_task_character_by_character(tmp_path):
     paraphraser = rbm_tf.train("seq2seq,rl_rouge", data=PAIRS, model_dir=tmp_path, overrides=SMALL)
     sources, targets, _ = zip(*read_splits(tmp_path / "data").test, strict=True)
