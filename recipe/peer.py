@@ -20,7 +20,7 @@ def peer_outputs(texts: Sequence[str], folder: Path) -> list[str]:
     path = folder / "peer.json"
     known = json.loads(path.read_bytes()) if path.exists() else {}
     if new := sorted(set(texts) - set(known), key=lambda text: (len(text), text)):
-        known |= zip(new, _generate(new), strict=True)
+        known.update(zip(new, _generate(new), strict=True))
         write_text(path, json.dumps(known))
     return [known[text] for text in texts]
 
