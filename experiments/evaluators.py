@@ -8,7 +8,6 @@ of the two scores above 0.5.
 
 import random
 from collections.abc import Sequence
-from pathlib import Path
 from statistics import fmean
 
 from absl import app, flags
@@ -61,7 +60,7 @@ def main(arguments: list[str]) -> None:
     pairs = {flags.FLAGS.split.capitalize(): labelled(split)}
     if flags.FLAGS.paws:
         pairs["PAWS"] = read_pairs(flags.FLAGS.paws)
-    print(comparison({Path(path).name: Paraphraser.load(path) for path in arguments[1:]}, pairs))
+    print(comparison({path: Paraphraser.load(path) for path in arguments[1:]}, pairs))
 
 
 if __name__ == "__main__":

@@ -82,7 +82,7 @@ SHORT_GENERATORS := $(addprefix $(S)/,generator 5000-words no-synthetic)
 SHORT_EVALUATORS := $(addprefix $(S)/,evaluator decomposable no-hard-negatives)
 REWARDS := $(addprefix $(S)/,no-wanted-change no-anchor)
 SHORT_GENERATOR = $(TRAIN) --config=$(CONFIGS)/broad.yaml --data=$(<D) \
-	--set=pretrain.steps=300 --set=pretrain.final_rate_fraction=0.05 --set=pretrain.validation_examples=10
+	--set=pretrain.steps=200 --set=pretrain.final_rate_fraction=0.05 --set=pretrain.validation_examples=10
 SHORT_EVALUATOR = $(TRAIN) --config=$(CONFIGS)/evaluator.yaml --data=$(<D) \
 	--set=fit_evaluator.steps=600 --set=fit_evaluator.validation_examples=1000
 
