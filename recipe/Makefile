@@ -126,6 +126,7 @@ model-switches: variant-switches generator-switches evaluator-switches
 
 variant-switches: $(VARIANTS:=.done)
 	$(PYTHON) -m recipe.measure judged --count=200 $(SETS) copy bundled $(SETTINGS) $(VARIANTS)
+	$(PYTHON) -m recipe.measure overlap --every=4 $(SETS) $(addprefix $(R)/broad:decode.novelty=,0.3 0.5)
 
 generator-switches: $(SHORT_GENERATORS:=.done)
 	$(PYTHON) -m recipe.measure judged --count=200 $(SETS) $(SHORT_GENERATORS)

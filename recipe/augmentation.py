@@ -1,6 +1,6 @@
 """Prints what `rbm augment` adds to an intent classifier that has five examples of each intent.
 
-  python -m recipe.augmentation --banking=DIR [--split=test] [--peer] [MODEL_DIR]
+  python -m recipe.augmentation --banking=DIR [--split=test] [MODEL_DIR]
 
 Validation scores on the training sentences that were not drawn, and draws with other seeds.
 """
@@ -22,7 +22,6 @@ from sklearn.pipeline import make_pipeline
 import rbm_tf
 from rbm_tf.metrics.tables import format_table
 from recipe.measure import read_banking
-from recipe.peer import peer_outputs
 
 Examples = list[tuple[str, str]]
 
@@ -70,11 +69,6 @@ def _augmented(examples: Examples, model_dir: str | None, n: int) -> Examples:
         return read_banking(made)
 
 
-def _with_peer(examples: Examples, cache: Path) -> Examples:
-    texts, intents = zip(*examples, strict=True)
-    return [*examples, *zip(peer_outputs(texts, cache), intents, strict=True)]
-
-
 def main(arguments: list[str]) -> None:
     given, model_dir = flags.FLAGS, next(iter(arguments[1:]), None)
     pool, rng = read_banking(Path(given.banking, "train.csv")), random.Random(1)
@@ -84,8 +78,6 @@ def main(arguments: list[str]) -> None:
         "Random word edits": lambda rows: rows + [(edited(x, rng), y) for x, y in rows * given.n],
         "`rbm augment`": lambda rows: _augmented(rows, model_dir, given.n),
     }
-    if given.peer:
-        methods["Peer"] = lambda rows: _with_peer(rows, Path(given.cache))
     scores, sizes = collections.defaultdict(list), collections.defaultdict(list)
     for seed in _SEEDS[given.split]:
         few, one_more = (draw(pool, _EXAMPLES_PER_INTENT + extra, seed) for extra in (0, 1))
@@ -109,6 +101,4 @@ if __name__ == "__main__":
     flags.DEFINE_string("banking", None, usage, required=True)
     flags.DEFINE_enum("split", "validation", list(_SEEDS), "Tune on validation only.")
     flags.DEFINE_integer("n", 3, "The most new rows for each example.", lower_bound=1)
-    flags.DEFINE_boolean("peer", False, "Whether to add a row for the peer's one paraphrase.")
-    flags.DEFINE_string("cache", "runs/recipe/judged", "Where the peer's outputs are kept.")
     app.run(main)
