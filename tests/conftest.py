@@ -8,6 +8,11 @@ import pytest
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Workers must collect the same names, and gzip or zip bytes hold the time they were made."""
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.fixture(params=["reference", "xla", "native"])
 def backend(request):
     """Each backend in turn. Without the native library, that one skips unless it is required."""
