@@ -72,6 +72,7 @@ def _augmented(examples: Examples, model_dir: str | None, n: int) -> Examples:
 def main(arguments: list[str]) -> None:
     given, model_dir = flags.FLAGS, next(iter(arguments[1:]), None)
     pool, rng = read_banking(Path(given.banking, "train.csv")), random.Random(1)
+    held_out = read_banking(Path(given.banking, "test.csv")) if given.split == "test" else None
     methods: dict[str, Callable[[Examples], Examples]] = {
         "No augmentation": lambda rows: rows,
         "Duplication": lambda rows: rows * (1 + given.n),
@@ -81,9 +82,7 @@ def main(arguments: list[str]) -> None:
     scores, sizes = collections.defaultdict(list), collections.defaultdict(list)
     for seed in _SEEDS[given.split]:
         few, one_more = (draw(pool, _EXAMPLES_PER_INTENT + extra, seed) for extra in (0, 1))
-        test = sorted(set(pool) - set(one_more))
-        if given.split == "test":
-            test = read_banking(Path(given.banking, "test.csv"))
+        test = held_out or sorted(set(pool) - set(one_more))
         trains = {name: method(few) for name, method in methods.items()}
         for name, train in (trains | {"One more real example": one_more}).items():
             scores[name].append(accuracy(train, test))

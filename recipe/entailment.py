@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from rbm_tf.data.pairs import Pair
 
-# About twice as fast as float32, on a CPU that has it.
+# For speed, on a CPU that has it.
 DTYPE = "bfloat16"
 _TOKENS_PER_BATCH = 1024
 

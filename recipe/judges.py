@@ -1,14 +1,13 @@
 """Decides whether an output passes, by models that had no part in training or ranking."""
 
 import functools
-import json
 import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from rbm_tf.data.pairs import Pair
-from rbm_tf.files import write_text
+from recipe.cache import remembered
 from recipe.entailment import DTYPE, Entailment, batches_of_one_length
 
 Verdict = Literal["no answer", "not fluent", "other meaning", "passes"]
@@ -33,7 +32,7 @@ def is_reworded(source: str, output: str) -> bool:
 
 
 class Judges:
-    """Keeps its verdicts in a file in `folder`, since each takes up to a second."""
+    """Keeps its verdicts in a file in `folder`."""
 
     def __init__(self, panel: Panel, folder: Path):
         self._panel = panel
@@ -42,16 +41,8 @@ class Judges:
     def __call__(self, pairs: Sequence[Pair]) -> list[Verdict]:
         """The models' verdict on each pair, however alike its sides."""
         keys = [f"{pair.source}\t{pair.target}" for pair in pairs]
-        known = self._read()
-        new = {key: pair for key, pair in zip(keys, pairs, strict=True) if key not in known}
-        if new:
-            judged = dict(zip(new, self._judge(list(new.values())), strict=True))
-            known = self._read() | judged
-            write_text(self._path, json.dumps(known))
-        return [known[key] for key in keys]
-
-    def _read(self) -> dict[str, Verdict]:
-        return json.loads(self._path.read_bytes()) if self._path.exists() else {}
+        by_key = dict(zip(keys, pairs, strict=True))
+        return remembered(self._path, keys, lambda new: self._judge([by_key[x] for x in new]))
 
     def _judge(self, pairs: list[Pair]) -> list[Verdict]:
         before = self._language.losses([pair.source for pair in pairs])

@@ -1,10 +1,9 @@
 """A larger model that is asked to paraphrase, to compare with."""
 
-import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from rbm_tf.files import write_text
+from recipe.cache import remembered
 from recipe.entailment import DTYPE
 from recipe.judges import is_reworded
 
@@ -17,12 +16,10 @@ _BATCH_SIZE = 24
 
 def peer_outputs(texts: Sequence[str], folder: Path) -> list[str]:
     """The best beam that rewords each text, or "". They are kept in a file in `folder`."""
-    path = folder / "peer.json"
-    known = json.loads(path.read_bytes()) if path.exists() else {}
-    if new := sorted(set(texts) - set(known), key=lambda text: (len(text), text)):
-        known.update(zip(new, _generate(new), strict=True))
-        write_text(path, json.dumps(known))
-    return [known[text] for text in texts]
+    by_length = sorted(texts, key=lambda text: (len(text), text))  # so that batches pad little
+    outputs = remembered(folder / "peer.json", by_length, _generate)
+    by_text = dict(zip(by_length, outputs, strict=True))
+    return [by_text[text] for text in texts]
 
 
 def _generate(texts: list[str]) -> list[str]:

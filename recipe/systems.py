@@ -9,7 +9,7 @@ from rbm_tf.data.pairs import Pair
 from rbm_tf.ops.backend import resolve
 from rbm_tf.presets import load_config, parse_overrides
 from rbm_tf.storage.model import load_model
-from rbm_tf.storage.model_directory import BUNDLED, ModelDirectory
+from rbm_tf.storage.model_directory import ModelDirectory
 from recipe.peer import peer_outputs
 
 # An output for each pair's source, or "" for no answer.
@@ -34,7 +34,7 @@ def system(name: str, cache: Path) -> System:
 
 
 def _load(path: str, *settings: str) -> Paraphraser:
-    directory = ModelDirectory(BUNDLED if path == "bundled" else path)
+    directory = ModelDirectory.named(path)
     if not settings:
         return Paraphraser.load(directory.path)
     config = load_config(directory.read_config().model_dump(), parse_overrides(settings))

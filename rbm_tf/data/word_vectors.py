@@ -1,4 +1,4 @@
-"""The evaluator's frozen word vectors, from a GloVe or word2vec file or a sentence encoder."""
+"""Word vectors from a GloVe or word2vec file or a sentence encoder."""
 
 import contextlib
 import gzip
@@ -12,7 +12,6 @@ from pathlib import Path
 
 import numpy as np
 
-from rbm_tf.config import EvaluatorConfig
 from rbm_tf.data.sentence_encoder import encode_words
 from rbm_tf.errors import RbmError
 
@@ -28,6 +27,8 @@ _OTHER_FORMATS = {
     (b"\xff\xfe", b"\xfe\xff"): "is UTF-16; save it as UTF-8",
 }
 
+# The words that have a vector, in order, and their float32 vectors [N, size] of unit length.
+Found = tuple[list[str], np.ndarray]
 # A row's number, its word, and its vector still unparsed: most rows are not wanted.
 _Entry = tuple[int, bytes, list[bytes] | np.ndarray]
 
@@ -36,18 +37,16 @@ class _FormatError(Exception):
     """A fault in a vector file, which `_read_file` reports with the file's name."""
 
 
-def load_vectors(config: EvaluatorConfig, words: Sequence[str]) -> tuple[list[str], np.ndarray]:
-    """Returns those of `words` that have a vector, in order, and their vectors [N, size].
+def vectors_from_file(path: str, words: Sequence[str]) -> Found:
+    """The vectors have the file's own size."""
+    return _found(path, words, _read_file(Path(path).expanduser(), set(words)))
 
-    The vectors are float32 and of unit length. A file's own size wins over `config.vector_size`.
-    """
-    origin = config.vectors_from
-    if not origin:
-        raise ValueError("learned vectors have nothing to load")
-    if config.vectors == "file":
-        vectors = _read_file(Path(origin).expanduser(), set(words))
-    else:
-        vectors = encode_words(origin, words, config.vector_size)
+
+def vectors_from_encoder(name: str, words: Sequence[str], size: int) -> Found:
+    return _found(name, words, encode_words(name, words, size))
+
+
+def _found(origin: str, words: Sequence[str], vectors: dict[str, np.ndarray]) -> Found:
     found = [word for word in words if word in vectors]
     if not found:
         raise RbmError(f"{origin}: has a vector for none of the {len(words):,} words in the data")

@@ -48,9 +48,10 @@ class ContextualAttention(DecomposableAttention):
     def _facts(self, side: Sentences, other: Sentences, attention: tf.Tensor) -> list[tf.Tensor]:
         same, twins = _same_word(side, other), _same_word(side, side)
         attention *= tf.cast(side.mask, tf.float32)[:, :, None]
-        after, before = same * _shifted(same, 1, 1), same * _shifted(same, -1, -1)
+        previous_same, next_same = _shifted(same, 1, 1), _shifted(same, -1, -1)
+        after, before = same * previous_same, same * next_same
         # A word that has taken another's place stands between that one's neighbours.
-        in_anothers_place = (1 - same) * _shifted(same, 1, 1) * _shifted(same, -1, -1)
+        in_anothers_place = (1 - same) * previous_same * next_same
         times = tf.reduce_sum(twins, axis=2) - tf.reduce_sum(same, axis=2)
         pair_times = tf.reduce_sum(twins * _shifted(twins, 1, 1), axis=2) - tf.reduce_sum(after, 2)
         facts = [

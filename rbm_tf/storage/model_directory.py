@@ -31,6 +31,11 @@ class ModelDirectory:
         self._config = self.path / "config.yaml"
         self._seen = self.path / "generator" / "seen.npz"
 
+    @classmethod
+    def named(cls, name: str | os.PathLike[str]) -> "ModelDirectory":
+        """A path, or the word "bundled"."""
+        return cls(BUNDLED if name == "bundled" else name)
+
     def exists(self) -> bool:
         return self._manifest.is_file()
 

@@ -14,7 +14,7 @@ from rbm_tf.data.splits import Splits
 from rbm_tf.errors import RbmError
 from rbm_tf.presets import ConfigSource, load_config
 from rbm_tf.storage.manifest import INITIAL, PARTS, Manifest
-from rbm_tf.storage.model_directory import BUNDLED, ModelDirectory
+from rbm_tf.storage.model_directory import ModelDirectory
 from rbm_tf.training import examples, resuming
 from rbm_tf.training.data_sources import Data, PathLike, load_splits
 from rbm_tf.training.origin import Origin, inherit_shapes
@@ -62,8 +62,7 @@ def make_plan(
     if (init_stage or init_only) and not init_from:
         raise RbmError("init_stage and init_only pick from init_from, which was not given")
     directory = ModelDirectory(model_dir)
-    init_from = BUNDLED if init_from == "bundled" else init_from
-    origin = Origin(ModelDirectory(init_from), init_stage, init_only) if init_from else None
+    origin = Origin(ModelDirectory.named(init_from), init_stage, init_only) if init_from else None
     resumed = directory.has_begun()
     if resumed:
         manifest = directory.read_manifest()

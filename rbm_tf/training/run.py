@@ -6,9 +6,9 @@ import logging
 from collections.abc import Mapping
 from typing import Any
 
-from rbm_tf.config import Config, EvaluatorConfig
+from rbm_tf.config import Config
 from rbm_tf.data.prepared import write_splits
-from rbm_tf.data.word_vectors import load_vectors
+from rbm_tf.data.word_vectors import vectors_from_encoder, vectors_from_file
 from rbm_tf.errors import RbmError, function_name
 from rbm_tf.ops.backend import resolve
 from rbm_tf.presets import ConfigSource
@@ -162,19 +162,21 @@ def _new_generator(config: Config, sentences: list[str]) -> GeneratorPart:
     vocabulary = Vocabulary.from_sentences(sentences, sizes.vocabulary_size, config.tokens)
     generator = new_generator(config, vocabulary)
     if sizes.vectors_from:
-        origin = EvaluatorConfig(
-            vectors="encoder", vectors_from=sizes.vectors_from, vector_size=sizes.embedding_size
-        )
-        words, vectors = load_vectors(origin, list(vocabulary.spellings))
+        words = list(vocabulary.spellings)
+        words, vectors = vectors_from_encoder(sizes.vectors_from, words, sizes.embedding_size)
         generator.network.set_word_vectors(vocabulary.table[to_tensor(words)].numpy(), vectors)
     return generator
 
 
 def _new_evaluator(config: Config, sentences: list[str]) -> EvaluatorPart:
-    words = list(count_words(sentences, config.evaluator.vocabulary_size, config.tokens))
-    if config.evaluator.vectors == "learned":
-        return new_evaluator(config, words, config.evaluator.vector_size)
-    words, vectors = load_vectors(config.evaluator, words)
+    settings = config.evaluator
+    words = list(count_words(sentences, settings.vocabulary_size, config.tokens))
+    if not settings.vectors_from:
+        return new_evaluator(config, words, settings.vector_size)
+    if settings.vectors == "file":
+        words, vectors = vectors_from_file(settings.vectors_from, words)
+    else:
+        words, vectors = vectors_from_encoder(settings.vectors_from, words, settings.vector_size)
     evaluator = new_evaluator(config, words, vectors.shape[1])
     evaluator.network.set_word_vectors(vectors)
     return evaluator

@@ -4,9 +4,8 @@ import sys
 import numpy as np
 import pytest
 
-from rbm_tf.config import EvaluatorConfig
 from rbm_tf.data.sentence_encoder import encode_words, principal_components
-from rbm_tf.data.word_vectors import load_vectors
+from rbm_tf.data.word_vectors import vectors_from_encoder
 from rbm_tf.errors import RbmError
 
 needs_extra = pytest.mark.skipif(
@@ -54,11 +53,9 @@ def test_a_failure_in_the_child_is_one_line(tmp_path, monkeypatch):
 def test_a_real_encoder_beside_tensorflow_finds_synonyms():
     import tensorflow as tf
 
-    config = EvaluatorConfig(
-        vectors="encoder", vectors_from="sentence-transformers/all-MiniLM-L6-v2", vector_size=16
-    )
+    name = "sentence-transformers/all-MiniLM-L6-v2"
     pairs = ["big", "huge", "buy", "purchase", "doctor", "physician", "colourful", "multicolored"]
-    words, vectors = load_vectors(config, ["🦜", *pairs])
+    words, vectors = vectors_from_encoder(name, ["🦜", *pairs], 16)
     assert words == pairs
     assert vectors.shape == (8, 16)
     similarity = tf.matmul(vectors, vectors, transpose_b=True).numpy()

@@ -5,7 +5,6 @@ import struct
 import numpy as np
 import pytest
 
-from rbm_tf.config import EvaluatorConfig
 from rbm_tf.data import word_vectors
 from rbm_tf.errors import RbmError
 
@@ -44,8 +43,7 @@ def load(tmp_path):
         path = tmp_path / "vectors"
         if content is not None:
             path.write_bytes(content)
-        config = EvaluatorConfig(vectors="file", vectors_from=str(path))
-        return word_vectors.load_vectors(config, words)
+        return word_vectors.vectors_from_file(str(path), words)
 
     return load
 

@@ -32,7 +32,7 @@ def test_a_word_is_read_as_its_column_of_the_projection_and_trains_it():
 
 def test_words_start_from_the_encoders_vectors(monkeypatch):
     found = ["pear"], np.array([[0.6, 0.0, 0.8]], np.float32)
-    monkeypatch.setattr(run, "load_vectors", lambda *_: found)
+    monkeypatch.setattr(run, "vectors_from_encoder", lambda *_: found)
     config = enumerable_model(TIED | {"generator.vectors_from": "an/encoder"}).config
     vocabulary, network = run._new_generator(config, ["fig fig pear"])
     fig, pear = direction(network.embed(vocabulary.table[tf.constant(["fig", "pear"])]))
