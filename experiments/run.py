@@ -58,7 +58,8 @@ class Experiment:
         """Yields each new trial once it is saved, after those of copying and of the start."""
         self._train_base(["pretrain", "fit_evaluator"])
         pointer = weights_digest(self._base.weights("generator", "pretrain"))
-        done = {(x.row, x.learning_rate) for x in load_trials(self._results, pointer)}
+        trials = load_trials(self._results)
+        done = {(x.row, x.learning_rate) for x in trials if x.pointer_digest == pointer}
         pairs = paraphrases(self._splits.validation)
         for name, rate in [(COPY, None), (POINTER, None), *((RBM_SL, rate) for rate in rates)]:
             if (name, rate) not in done:

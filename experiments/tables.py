@@ -62,8 +62,10 @@ def _blocks(folder: Path, records: Records) -> Iterator[str]:
             [ROWS[row].label, *(f"{x[name]:.1f}" for name in names)] for row, x in judged.items()
         ]
         yield format_table(["Of", *(HEADINGS[name] for name in names)], rows, 1)
-    if trials := load_trials(folder, pointer.pointer_digest):
-        yield f"The search for a learning rate, on the {trials[0].count:,} validation pairs:"
+    if trials := load_trials(folder):
+        search = f"The search for a learning rate, on the {trials[0].count:,} validation pairs"
+        same_start = trials[0].pointer_digest == pointer.pointer_digest
+        yield search + (":" if same_start else ", from another run of the same pre-training:")
         yield trials_table(trials)
     yield f"Decoding: {pointer.decoding} Method: {pointer.method}"
 

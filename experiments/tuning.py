@@ -35,11 +35,12 @@ def save_trial(folder: Path, trial: Trial) -> None:
     write_text(folder / "tuning" / f"{name}.json", trial.model_dump_json(indent=1) + "\n")
 
 
-def load_trials(folder: Path, pointer_digest: str | None) -> list[Trial]:
-    """Those that started from this pre-trained generator, in the order of the table."""
+def load_trials(folder: Path) -> list[Trial]:
+    """Those with the same start as the pointer-generator's trial, in the order of the table."""
     trials = [Trial.model_validate_json(p.read_bytes()) for p in folder.glob("tuning/*.json")]
+    start = {trial.pointer_digest for trial in trials if trial.row == POINTER}
     return sorted(
-        (trial for trial in trials if trial.pointer_digest == pointer_digest),
+        (trial for trial in trials if trial.pointer_digest in start),
         key=lambda trial: (list(ROWS).index(trial.row), trial.learning_rate),
     )
 

@@ -8,6 +8,7 @@ from experiments.records import load_records
 from experiments.rows import ROWS, row_config
 from experiments.run import Experiment
 from experiments.tables import setting_section
+from experiments.tuning import load_trials, save_trial
 from rbm_tf.presets import flatten
 from tests.tiny import QUICK_RUN
 
@@ -62,6 +63,12 @@ def test_rows_are_run_once_and_become_a_table(model_dir, tmp_path, meteor, caplo
     assert "RbM-SL > Control: more likelihood training" in section
     assert f"5e-01 | {trials[2].criterion:13.2f}" in section
     assert "Not measured: RL-ROUGE; RbM-IRL." in section
+
+    assert "another run" not in section
+    for trial in trials[1:]:
+        save_trial(results, trial.model_copy(update={"pointer_digest": "another"}))
+    assert [trial.row for trial in load_trials(results)] == ["pointer", "rbm_sl"]
+    assert "from another run of the same pre-training" in setting_section(results)
 
     stale = records["rbm_sl"][0].model_copy(update={"pointer_digest": "another"})
     stale.path(results).write_text(stale.model_dump_json())
