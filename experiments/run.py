@@ -41,10 +41,15 @@ class Experiment:
 
     def run(self, names: Sequence[str], seeds: Sequence[int]) -> Iterator[Record]:
         """Yields each new record once it is saved. Only rows that fine-tune take every seed."""
-        self._train_base(["pretrain"])
-        pointer = weights_digest(self._base.weights("generator", "pretrain"))
-        for name in dict.fromkeys([COPY, POINTER, *names]):
-            start = pointer if ROWS[name].fine_tunes or name == POINTER else None
+        # A baseline alone must not retrain the pointer-generator, and so outdate every record.
+        on_pointer = [name for name in names if ROWS[name].fine_tunes or name == POINTER]
+        first, pointer = [COPY], None
+        if on_pointer:
+            self._train_base(["pretrain"])
+            first.append(POINTER)
+            pointer = weights_digest(self._base.weights("generator", "pretrain"))
+        for name in dict.fromkeys([*first, *names]):
+            start = pointer if name in (POINTER, *on_pointer) else None
             for seed in seeds if ROWS[name].fine_tunes else [1]:
                 if not self._has_record(name, seed, start):
                     logger.info("Row %s, seed %d", name, seed)

@@ -77,5 +77,15 @@ def test_rows_are_run_once_and_become_a_table(model_dir, tmp_path, meteor, caplo
     assert [record.row for record in experiment.run(names, [1])] == ["rbm_sl"]
 
 
+@pytest.mark.slow
+def test_a_baseline_is_run_without_the_pointer_generator(model_dir, tmp_path, meteor):
+    setting = tmp_path / "quick.yaml"
+    setting.write_text(yaml.safe_dump(QUICK_RUN))
+    experiment = Experiment(str(setting), model_dir / "data", tmp_path, tmp_path / "out", meteor)
+    assert [record.row for record in experiment.run(["attentive"], [1])] == ["copy", "attentive"]
+    assert not (tmp_path / "quick").exists()
+    assert load_records(tmp_path / "out" / "quick")["attentive"][0].pointer_digest is None
+
+
 def test_the_manual_shows_the_records():
     assert document.PAGE.read_text("utf-8") == document.current_text()
