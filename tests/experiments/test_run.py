@@ -42,7 +42,9 @@ def test_rows_that_fine_tune_get_equal_budgets():
 @pytest.mark.slow
 def test_rows_are_run_once_and_become_a_table(model_dir, tmp_path, meteor, caplog):
     setting, results = tmp_path / "quick.yaml", tmp_path / "results" / "quick"
-    setting.write_text(yaml.safe_dump(QUICK_RUN))
+    # Otherwise a trial may keep its start as the best, and score just as the pointer-generator.
+    keeps_last = {**QUICK_RUN["reinforce"], "select_by": "last"}
+    setting.write_text(yaml.safe_dump({**QUICK_RUN, "reinforce": keeps_last}))
     base = shutil.copytree(model_dir, tmp_path / "quick")
     experiment = Experiment(str(setting), base / "data", tmp_path, results.parent, meteor)
     names = ["rbm_sl", "likelihood"]
