@@ -36,12 +36,13 @@ $(VENV)/installed-extras: $(INSTALLED)
 	touch $@
 
 # A table of docs/results.md: make table SETTING=quora1 DATA=FILE[,FILE] [ROWS=a,b] [SEEDS=1,2,3]
-# With RATES=1e-5,1e-4 it searches for a learning rate instead.
+# It also takes PRECISION=mixed_bfloat16. With RATES=1e-5,1e-4 it searches for a learning rate.
 table: $(VENV)/installed-extras
 	$(BIN)/rbm prepare --config="$${SETTING:?name quora1, quora2 or twitter}" \
 		--input="$${DATA:?name the files of pairs}" --output_dir="runs/data/$$SETTING"
 	$(BIN)/python -m experiments.run --setting="$$SETTING" --data="runs/data/$$SETTING" \
-		--rows="$$ROWS" --seeds="$${SEEDS:-1}" --rates="$$RATES"
+		--rows="$$ROWS" --seeds="$${SEEDS:-1}" --rates="$$RATES" \
+		$${PRECISION:+--precision="$$PRECISION"}
 
 # The tables of docs/speed.md, on an idle machine: make benchmark DATA=FILE
 benchmark: $(VENV)/installed-extras runs/peers/installed

@@ -9,7 +9,7 @@ With --rates=1e-5,1e-4 it instead tries RbM-SL at each learning rate, on the val
 import logging
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from absl import app, flags
 
@@ -19,6 +19,7 @@ from experiments.records import RESULTS, Record, record_path, save_record
 from experiments.rows import COPY, POINTER, RBM_SL, ROWS, default_rows, row_config
 from experiments.scoring import HeldOutPairs, validation_scores, weights_digest
 from experiments.tuning import Trial, load_trials, save_trial
+from rbm_tf.config import Precision
 from rbm_tf.data.prepared import read_splits
 from rbm_tf.metrics.meteor import Meteor
 from rbm_tf.presets import load_config
@@ -31,8 +32,17 @@ logger = logging.getLogger(__name__)
 class Experiment:
     """One setting. The directory RUNS/SETTING is the preset's own run, which the rows share."""
 
-    def __init__(self, setting: str, data: Path, runs: Path, results: Path, meteor: Meteor):
+    def __init__(
+        self,
+        setting: str,
+        data: Path,
+        runs: Path,
+        results: Path,
+        meteor: Meteor,
+        precision: Precision | None = None,
+    ):
         self._setting, self._data = setting, data
+        self._overrides = {"precision": precision} if precision else {}
         name = Path(setting).stem
         self._base, self._folder = ModelDirectory(runs / name), runs / f"{name}-rows"
         self._results = results / name
@@ -86,7 +96,7 @@ class Experiment:
             return rbm_tf.Paraphraser.load(self._base.path, stage="pretrain")
         return rbm_tf.train(
             self._setting,
-            overrides={"stages": ["reinforce"], "reinforce.learning_rate": rate},
+            overrides={**self._overrides, "stages": ["reinforce"], "reinforce.learning_rate": rate},
             model_dir=self._folder / f"{name}-rate{rate:g}",
             init_from=self._base.path,
             init_stage="pretrain",
@@ -117,13 +127,19 @@ class Experiment:
             else:
                 origin["init_only"] = "generator"
         model = ModelDirectory(self._folder / f"{name}-seed{seed}")
-        rbm_tf.train(config.model_dump(), data=self._data, model_dir=model.path, **origin)
+        rbm_tf.train(
+            config.model_dump(),
+            data=self._data,
+            model_dir=model.path,
+            overrides=self._overrides,
+            **origin,
+        )
         return model, None
 
     def _train_base(self, stages: list[str]) -> None:
         begun = self._base.read_manifest().stages if self._base.has_begun() else {}
         if not all(stage in begun and begun[stage].outcome for stage in stages):
-            overrides = {"stages": stages}
+            overrides = {**self._overrides, "stages": stages}
             rbm_tf.train(
                 self._setting, data=self._data, model_dir=self._base.path, overrides=overrides
             )
@@ -145,6 +161,7 @@ def define_flags() -> None:
     flags.register_validator("seeds", lambda seeds: all(map(str.isdecimal, seeds)), "not numbers")
     flags.DEFINE_list("rates", [], "Learning rates to try on the validation pairs; no row is run.")
     flags.register_validator("rates", _are_rates, "not numbers above 0")
+    flags.DEFINE_enum("precision", None, get_args(Precision), "In place of the setting's own.")
     flags.DEFINE_string("runs", "runs", "Where the models go.")
 
 
@@ -160,7 +177,7 @@ def main(_: list[str]) -> int:
     names, seeds = flags.FLAGS.rows or default_rows(setting), [*map(int, flags.FLAGS.seeds)]
     try:
         with Meteor() as meteor:
-            experiment = Experiment(setting, data, runs, RESULTS, meteor)
+            experiment = Experiment(setting, data, runs, RESULTS, meteor, flags.FLAGS.precision)
             rates = [*map(float, flags.FLAGS.rates)]
             for _result in experiment.tune(rates) if rates else experiment.run(names, seeds):
                 document.rewrite()

@@ -53,8 +53,8 @@ def _blocks(folder: Path, records: Records) -> Iterator[str]:
         yield "Claims, with each difference and its 95% interval:"
         yield format_table(["Claim", "Verdict", *(HEADINGS[x] for x in _COMPARED)], claims, 2)
     yield "Training, with the validation score at the start and of the weights that were kept:"
-    header = ["System", "Stage", "Score", "Start", "Kept", "Steps", "Minutes"]
-    yield format_table(header, _stage_rows(records), 3)
+    header = ["System", "Stage", "Precision", "Score", "Start", "Kept", "Steps", "Minutes"]
+    yield format_table(header, _stage_rows(records), 4)
     if judged := {name: rs[0].evaluator for name, rs in records.items() if rs[0].evaluator}:
         yield "The evaluators, on the labelled test pairs:"
         names = list(next(iter(judged.values())))
@@ -102,11 +102,12 @@ def _claim_rows(folder: Path, records: Records) -> Iterator[list[str]]:
 
 def _stage_rows(records: Records) -> Iterator[list[str]]:
     for name, (first, *_) in records.items():
+        precision = (first.config or {}).get("precision", "float32")
         for stage, record in first.stages.items():
             score = next(x for x in _STAGE_SCORES if x in record.after)
             scores = (f"{scores[score]:#.4g}" for scores in (record.before, record.after))
             length = f"{record.steps:,}", f"{record.minutes:.0f}"
-            yield [ROWS[name].label, f"`{stage}`", f"`{score}`", *scores, *length]
+            yield [ROWS[name].label, f"`{stage}`", precision, f"`{score}`", *scores, *length]
 
 
 def _mean(seeds: list[Record], subset: str, measure: str) -> float:

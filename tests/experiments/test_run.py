@@ -89,5 +89,16 @@ def test_a_baseline_is_run_without_the_pointer_generator(model_dir, tmp_path, me
     assert load_records(tmp_path / "out" / "quick")["attentive"][0].pointer_digest is None
 
 
+@pytest.mark.slow
+def test_every_row_is_trained_at_the_precision_asked_for(model_dir, tmp_path, meteor):
+    setting, results = tmp_path / "quick.yaml", tmp_path / "out"
+    setting.write_text(yaml.safe_dump(QUICK_RUN))
+    data = model_dir / "data"
+    experiment = Experiment(str(setting), data, tmp_path, results, meteor, "mixed_bfloat16")
+    _copy, *records = experiment.run(["likelihood"], [1])
+    assert [record.config["precision"] for record in records] == ["mixed_bfloat16"] * 2
+    assert setting_section(results / "quick").count("| mixed_bfloat16 |") == 2
+
+
 def test_the_manual_shows_the_records():
     assert document.PAGE.read_text("utf-8") == document.current_text()
