@@ -22,6 +22,8 @@ fit_evaluator:
 reinforce:
   steps: 400
   select_by: last
+  # The paper's own, and the better of two rates on Quora-II's validation pairs.
+  learning_rate: 0.00001
 # Scores are for the raw best hypothesis, as in the paper.
 decode:
   skip_copies: false
