@@ -55,7 +55,12 @@ def _blocks(folder: Path, records: Records) -> Iterator[str]:
     yield "Training, with the validation score at the start and of the weights that were kept:"
     header = ["System", "Stage", "Precision", "Score", "Start", "Kept", "Steps", "Minutes"]
     yield format_table(header, _stage_rows(records), 4)
-    if judged := {name: rs[0].evaluator for name, rs in records.items() if rs[0].evaluator}:
+    judged = {
+        name: _means([record.evaluator for record in seeds if record.evaluator])
+        for name, seeds in records.items()
+        if seeds[0].evaluator
+    }
+    if judged:
         yield "The evaluators, on the labelled test pairs:"
         names = list(next(iter(judged.values())))
         rows = [
@@ -101,14 +106,21 @@ def _claim_rows(folder: Path, records: Records) -> Iterator[list[str]]:
 
 
 def _stage_rows(records: Records) -> Iterator[list[str]]:
-    for name, (first, *_) in records.items():
-        precision = (first.config or {}).get("precision", "float32")
-        for stage, record in first.stages.items():
-            score = next(x for x in _STAGE_SCORES if x in record.after)
-            scores = (f"{scores[score]:#.4g}" for scores in (record.before, record.after))
-            length = f"{record.steps:,}", f"{record.minutes:.0f}"
+    for name, seeds in records.items():
+        precision = (seeds[0].config or {}).get("precision", "float32")
+        for stage in seeds[0].stages:
+            # Later seeds share the first one's evaluator, and so lack that stage.
+            runs = [record.stages[stage] for record in seeds if stage in record.stages]
+            before, after = _means([x.before for x in runs]), _means([x.after for x in runs])
+            score = next(x for x in _STAGE_SCORES if x in after)
+            scores = f"{before[score]:#.4g}", f"{after[score]:#.4g}"
+            length = f"{fmean(x.steps for x in runs):,.0f}", f"{fmean(x.minutes for x in runs):.0f}"
             yield [ROWS[name].label, f"`{stage}`", precision, f"`{score}`", *scores, *length]
 
 
 def _mean(seeds: list[Record], subset: str, measure: str) -> float:
     return fmean(record.scores[subset][measure] for record in seeds)
+
+
+def _means(scores: list[dict[str, float]]) -> dict[str, float]:
+    return {name: fmean(x[name] for x in scores) for name in scores[0]}
