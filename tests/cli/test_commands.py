@@ -31,7 +31,8 @@ def test_decode_answers_each_line_as_the_api_does(rbm, model_dir, paraphraser, t
     assert (status, records(stdout)) == (0, expected)
 
 
-def test_decode_prints_only_its_answers_and_ends_quietly_at_a_closed_pipe(model_dir):
+def test_decode_prints_only_its_answers_and_ends_quietly_at_a_closed_pipe(model_dir, monkeypatch):
+    monkeypatch.delenv("TF_CPP_MIN_LOG_LEVEL")  # the command must silence TensorFlow by itself
     command = [sys.executable, "-m", "rbm_tf", "decode", f"--model_dir={model_dir}", "--n=1"]
     sentences = ["Who founded \x1bAcme?", *[f"Who founded {'a' * 999}?"] * 200]
     with subprocess.Popen(
