@@ -56,9 +56,9 @@ def _blocks(folder: Path, records: Records) -> Iterator[str]:
     header = ["System", "Stage", "Precision", "Score", "Start", "Kept", "Steps", "Minutes"]
     yield format_table(header, _stage_rows(records), 4)
     judged = {
-        name: _means([record.evaluator for record in seeds if record.evaluator])
+        name: _means(evaluators)
         for name, seeds in records.items()
-        if seeds[0].evaluator
+        if (evaluators := [record.evaluator for record in seeds if record.evaluator])
     }
     if judged:
         yield "The evaluators, on the labelled test pairs:"
@@ -81,9 +81,9 @@ def _scores_table(
     rows = []
     for name, seeds in records.items():
         reported = dict(zip(paper.MEASURES, theirs.get(name, ()), strict=False))
+        ours = _means([record.scores[subset] for record in seeds])
         cells = [
-            f"{_mean(seeds, subset, column):z.2f}"
-            + (f" ({reported[column]:.2f})" if reported.get(column) else "")
+            f"{ours[column]:z.2f}" + (f" ({reported[column]:.2f})" if reported.get(column) else "")
             for column in _COLUMNS
         ]
         rows.append([ROWS[name].label, "" if name == COPY else len(seeds), *cells])
@@ -97,9 +97,9 @@ def _claim_rows(folder: Path, records: Records) -> Iterator[list[str]]:
             both = records[better], records[worse]
             interval = bootstrap.difference_interval(*(load_resampled(folder, x) for x in both))
             ends = dict(zip(bootstrap.MEASURES, interval.T, strict=True))
+            first, second = (_means([record.scores["all"] for record in x]) for x in both)
             cells = [
-                f"{_mean(both[0], 'all', name) - _mean(both[1], 'all', name):+z.2f}"
-                f" [{ends[name][0]:z.2f}, {ends[name][1]:z.2f}]"
+                f"{first[name] - second[name]:+z.2f} [{ends[name][0]:z.2f}, {ends[name][1]:z.2f}]"
                 for name in _COMPARED
             ]
             yield [f"{ROWS[better].label} > {ROWS[worse].label}", verdict(interval), *cells]
@@ -116,10 +116,6 @@ def _stage_rows(records: Records) -> Iterator[list[str]]:
             scores = f"{before[score]:#.4g}", f"{after[score]:#.4g}"
             length = f"{fmean(x.steps for x in runs):,.0f}", f"{fmean(x.minutes for x in runs):.0f}"
             yield [ROWS[name].label, f"`{stage}`", precision, f"`{score}`", *scores, *length]
-
-
-def _mean(seeds: list[Record], subset: str, measure: str) -> float:
-    return fmean(record.scores[subset][measure] for record in seeds)
 
 
 def _means(scores: list[dict[str, float]]) -> dict[str, float]:
