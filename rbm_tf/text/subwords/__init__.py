@@ -1,0 +1,1 @@
+"""The tokenizers of pretrained models, read from Transformers' files and run inside the graph."""

@@ -1,0 +1,58 @@
+"""SentencePiece's unigram model, as in T5 and DeBERTa-v3."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import tensorflow as tf
+import tensorflow_text as tf_text
+
+from rbm_tf.text.subwords.model_proto import Algorithm, serialize_model
+from rbm_tf.text.subwords.tokenizer import Pieces, SubwordTokenizer, lower
+
+# Cuts such as "0 00" and "00 0" tie. Transformers adds scores exactly and keeps the first, while
+# SentencePiece adds in float32 and would let rounding choose. On this grid float32 is exact too,
+# down to a total of -256, which is some twenty pieces in one word.
+_SCORE_GRID = 2**16
+
+
+class Normalization(NamedTuple):
+    """What is done to a text before it is cut, in this order."""
+
+    lower_case: bool = False
+    form: str | None = None  # a Unicode normal form, such as "NFC"
+    character_map: bytes = b""  # SentencePiece's compiled rules
+    prefix_space: bool = True
+
+
+class UnigramTokenizer(SubwordTokenizer):
+    """Cuts each word into the pieces whose `scores` (log-probabilities, by id) add up highest."""
+
+    def __init__(self, pieces: Pieces, scores: Sequence[float], rules: Normalization) -> None:
+        spellings = [token.replace("▁", " ").encode() for token in pieces.tokens]
+        super().__init__(pieces, spellings, rules.prefix_space)
+        self._rules = rules
+        scored = {
+            i: (pieces.tokens[i], round(score * _SCORE_GRID) / _SCORE_GRID)
+            for i, score in enumerate(scores)
+        }
+        model = serialize_model(
+            Algorithm.UNIGRAM,
+            pieces,
+            scored,
+            rules.character_map,
+            add_dummy_prefix=rules.prefix_space,
+        )
+        self._cutter = tf_text.SentencepieceTokenizer(model)
+        self.resources.append(self._cutter)
+
+    def _split(self, texts: tf.Tensor) -> tf.RaggedTensor:
+        if self._rules.lower_case:
+            texts = lower(texts)
+        if self._rules.form:
+            texts = tf_text.normalize_utf8(texts, self._rules.form)
+        # With no space put before each word, the text must stay whole to keep its own.
+        word = "[^ ]+" if self._rules.prefix_space else ".+"
+        return tf_text.regex_split(texts, f"{word}| ", word)
+
+    def _encode_words(self, words: tf.Tensor) -> tf.RaggedTensor:
+        return self._cutter.tokenize(words)
