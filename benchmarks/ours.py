@@ -12,21 +12,26 @@ import tensorflow as tf
 from benchmarks.textbook import textbook_values
 from benchmarks.timing import median_seconds, peak_megabytes, serve
 from rbm_tf import Paraphraser
+from rbm_tf.config.presets import load_config
 from rbm_tf.data.pairs import Pair
 from rbm_tf.data.splits import Splits
-from rbm_tf.models.building import named_weights
+from rbm_tf.models.architectures import new_generator
+from rbm_tf.models.layers.building import named_weights
+from rbm_tf.models.model import Model
 from rbm_tf.ops import backend as backends
 from rbm_tf.ops import random
+from rbm_tf.ops.backend_choice import resolve
 from rbm_tf.ops.compilation import graph_function
-from rbm_tf.presets import load_config
 from rbm_tf.rl.rewards import EvaluatorReward
 from rbm_tf.search.rollouts import roll_out
-from rbm_tf.storage.model import Model, load_model, new_generator
+from rbm_tf.storage.model import load_model
 from rbm_tf.storage.model_directory import ModelDirectory
+from rbm_tf.text.codecs.codec import Candidates
+from rbm_tf.text.codecs.vocabulary import Vocabulary
+from rbm_tf.text.sequences import END, Sequences
 from rbm_tf.text.tokenizer import join_words, to_tensor, tokenize
-from rbm_tf.text.vocabulary import END, Vocabulary
-from rbm_tf.training.pretrain import Pretrain
-from rbm_tf.training.reinforce import Reinforce
+from rbm_tf.training.stages.pretrain import Pretrain
+from rbm_tf.training.stages.reinforce import Reinforce
 
 Result = dict[str, Any]
 
@@ -45,16 +50,20 @@ def q_values(
     model = load_pretrained(model_dir)
     if vocabulary_size:
         _grow_vocabulary(model, vocabulary_size)
-    vocabulary, generator = model.require_generator()
+    codec, generator = model.require_generator()
     if never_end:
         bias = named_weights(generator)["to_vocabulary/bias"]
-        bias.assign_sub(tf.one_hot(END, len(vocabulary), 100.0))
-    reward = evaluator_reward(model)
-    backend = backends.resolve("reference" if method == "textbook" else method)
+        bias.assign_sub(tf.one_hot(END, bias.shape[0], 100.0))
+    evaluator = model.require_evaluator()
+    backend = resolve("reference" if method == "textbook" else method)
 
     def values(texts: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
         source = tokenize(texts, max_length, max_length if backend == "xla" else 1)
-        ids, score = vocabulary.encode_source(source), reward.prepare(source, source)
+        ids, judge = codec.encode_source(source), evaluator.prepare(source)
+
+        def score(sentences: tf.Tensor, outputs: Sequences) -> tf.Tensor:
+            return judge(Candidates(codec, source, sentences, outputs))
+
         if method == "textbook":
             sample, found = textbook_values(generator, ids, score, rollouts, max_length)
         else:
@@ -116,7 +125,7 @@ def pretraining(
     result = {"seconds": median_seconds(train, range(windows)), "megabytes": peak_megabytes()}
     # The backward pass makes two products for each one of the forward pass.
     sample = itertools.islice(stage.train.for_training(1, 0), steps * (windows + 1))
-    forward = np.mean([_matmul_flops(stage.reference_details, batch) for batch in sample])
+    forward = np.mean([_matmul_flops(stage.monitor.reference_details, batch) for batch in sample])
     return {
         **result,
         "flops": 3 * float(forward) * steps,
@@ -127,7 +136,7 @@ def pretraining(
 def reinforcement(model_dir: str, pairs: list[list[str]], steps: int) -> Result:
     """One whole step of Algorithm 1."""
     model = load_pretrained(model_dir, {"backend": "native"})
-    stage = Reinforce(model, _splits(pairs), evaluator_reward(model))
+    stage = Reinforce(model, _splits(pairs), EvaluatorReward(model.require_evaluator()))
     stage.optimizer.set_learning_rate(model.config.reinforce.learning_rate)
     batches = stage.train.for_training(1, 0)
     seconds = median_seconds(
@@ -142,11 +151,6 @@ def load_pretrained(model_dir: str, overrides: dict[str, Any] | None = None) -> 
     return load_model(directory, "pretrain", config)
 
 
-def evaluator_reward(model: Model) -> EvaluatorReward:
-    vocabulary, network = model.require_evaluator()
-    return EvaluatorReward(network, vocabulary, model.require_generator().vocabulary)
-
-
 def _splits(pairs: list[list[str]]) -> Splits:
     train = [Pair(source, target, 1) for source, target in pairs]
     return Splits(train, train[:10], [])
@@ -155,6 +159,7 @@ def _splits(pairs: list[list[str]]) -> Splits:
 def _grow_vocabulary(model: Model, size: int) -> None:
     """Adds words too unlikely to be written, so that the work grows and the sentences do not."""
     vocabulary, trained = model.require_generator()
+    assert isinstance(vocabulary, Vocabulary)
     extra = {f"<{number}>": "" for number in range(size - len(vocabulary))}
     model.generator = new_generator(model.config, Vocabulary(vocabulary.spellings | extra))
     old = named_weights(trained)

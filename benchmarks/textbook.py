@@ -2,11 +2,10 @@
 
 import tensorflow as tf
 
-from rbm_tf.models.generator import DecoderState, Encoded, Generator
-from rbm_tf.search.drawing import next_word_log_probs
-from rbm_tf.search.loops import gather_rows
+from rbm_tf.models.generators.generator import DecoderState, Encoded, Generator
+from rbm_tf.ops.loops import gather_rows
 from rbm_tf.search.rollouts import Scorer
-from rbm_tf.text.vocabulary import END, PAD, START, Sequences
+from rbm_tf.text.sequences import END, PAD, START, Sequences
 
 
 def textbook_values(
@@ -43,9 +42,8 @@ def _complete(
         carried: tuple[tf.Tensor, DecoderState], position: tf.Tensor
     ) -> tuple[tf.Tensor, DecoderState]:
         previous, state = carried
-        step, state = generator.step(encoded, None, generator.embed(previous), state)
-        log_probs = next_word_log_probs(generator, step, encoded.source.ids)
-        drawn = tf.random.categorical(log_probs, 1, tf.int32)[:, 0]
+        following, state = generator.step(encoded, tf.range(tf.size(previous)), previous, state)
+        drawn = tf.random.categorical(following.log_probs(), 1, tf.int32)[:, 0]
         words = tf.where(position < prefix_length, prefixes[:, position], drawn)
         return tf.where((previous == END) | (previous == PAD), PAD, words), state
 

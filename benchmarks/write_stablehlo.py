@@ -11,13 +11,14 @@ import numpy as np
 import tensorflow as tf
 from absl import app, flags
 
-from benchmarks.ours import evaluator_reward, load_pretrained
+from benchmarks.ours import load_pretrained
 from rbm_tf.data.prepared import read_splits
 from rbm_tf.ops import backend, random
 from rbm_tf.search.rollouts import roll_out
 from rbm_tf.storage.model_directory import ModelDirectory
+from rbm_tf.text.codecs.vocabulary import Vocabulary
+from rbm_tf.text.sequences import Sequences
 from rbm_tf.text.tokenizer import to_tensor, tokenize
-from rbm_tf.text.vocabulary import Sequences
 
 MODEL_DIR = flags.DEFINE_string("model_dir", None, "A model with an evaluator.", required=True)
 OUTPUT_DIR = flags.DEFINE_string("output_dir", None, "Where the two files go.", required=True)
@@ -27,22 +28,25 @@ def write(model_dir: str, output_dir: Path) -> None:
     """Writes rollouts.mlir and rollouts.npz, for one batch at the model's own settings."""
     model = load_pretrained(model_dir)
     vocabulary, generator = model.require_generator()
-    reward, settings, sizes = (
-        evaluator_reward(model),
-        model.config.reinforce,
-        model.config.generator,
-    )
+    assert isinstance(vocabulary, Vocabulary)
+    evaluator = model.require_evaluator()
+    settings, sizes = model.config.reinforce, model.config.generator
     pairs = read_splits(ModelDirectory(model_dir).data).validation[: settings.batch_size]
     texts = to_tensor([pair.source for pair in pairs])
     source = tokenize(texts, sizes.max_source_length, sizes.max_source_length)
-    inputs = (
-        vocabulary.encode_source(source),
-        model.require_evaluator().vocabulary.encode_sentences(source),
-        random.text_keys(1, texts),
-    )
+    inputs = vocabulary.encode_source(source), evaluator.encode(source), random.text_keys(1, texts)
+    # One program can hold no text, so a table stands in for the words between the networks.
+    by_word = evaluator.encode(source._replace(words=vocabulary.words[None])).ids
 
     def episodes(ids: Sequences, evaluator_ids: Sequences, keys: tf.Tensor) -> list[tf.Tensor]:
-        score, width = reward.prepare_ids(evaluator_ids), sizes.max_target_length
+        judge, width = evaluator.prepare_ids(evaluator_ids), sizes.max_target_length
+        table = tf.concat([tf.tile(by_word, [len(pairs), 1]), evaluator_ids.ids], axis=1)
+
+        def score(sentences: tf.Tensor, outputs: Sequences) -> tf.Tensor:
+            places = sentences[:, None] * tf.shape(table)[1] + outputs.ids
+            words = tf.gather(tf.reshape(table, [-1]), places)
+            return judge(sentences, Sequences(words, outputs.word_counts))
+
         actions, _, values = roll_out(generator, ids, score, keys, settings.rollouts, width)
         return [tf.pad(x, [[0, 0], [0, width - tf.shape(x)[1]]]) for x in (actions.ids, values)]
 

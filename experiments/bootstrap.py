@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from sacrebleu.metrics import BLEU
 
-from rbm_tf.metrics.generation import ibleu, rouge_by_row
-from rbm_tf.metrics.meteor import Meteor
+from rbm_tf.evaluation.metrics.generation import ibleu, rouge_by_row
+from rbm_tf.evaluation.metrics.meteor import Meteor
 
 MEASURES = ("rouge1", "rouge2", "bleu2", "meteor", "self_bleu4", "ibleu")
 RESAMPLES = 1000

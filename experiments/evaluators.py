@@ -16,9 +16,9 @@ from experiments.probes import KINDS
 from rbm_tf import Paraphraser
 from rbm_tf.data.pairs import Pair, read_pairs
 from rbm_tf.data.prepared import read_splits
-from rbm_tf.metrics.classification import classification_scores
-from rbm_tf.metrics.tables import format_table
-from rbm_tf.training.examples import labelled, sentences_of
+from rbm_tf.evaluation.metrics.classification import classification_scores
+from rbm_tf.evaluation.tables import format_table
+from rbm_tf.training.planning.examples import labelled, sentences_of
 
 _MOST_OF_A_KIND = 1000
 

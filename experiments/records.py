@@ -9,7 +9,7 @@ import numpy as np
 import pydantic
 
 from experiments.rows import COPY, POINTER, ROWS
-from rbm_tf.config import StageName
+from rbm_tf.config.settings import StageName
 from rbm_tf.files import write_text
 
 RESULTS = Path(__file__).parent / "results"

@@ -4,8 +4,8 @@ import dataclasses
 from collections.abc import Mapping
 from typing import Any
 
-from rbm_tf.config import Config
-from rbm_tf.presets import load_config
+from rbm_tf.config.presets import load_config
+from rbm_tf.config.settings import Config
 
 COPY, POINTER, RBM_SL = "copy", "pointer", "rbm_sl"
 

@@ -19,12 +19,12 @@ from experiments.records import RESULTS, Record, record_path, save_record
 from experiments.rows import COPY, POINTER, RBM_SL, ROWS, default_rows, row_config
 from experiments.scoring import HeldOutPairs, validation_scores, weights_digest
 from experiments.tuning import Trial, load_trials, save_trial
-from rbm_tf.config import Precision
+from rbm_tf.config.presets import load_config
+from rbm_tf.config.settings import Precision
 from rbm_tf.data.prepared import read_splits
-from rbm_tf.metrics.meteor import Meteor
-from rbm_tf.presets import load_config
+from rbm_tf.evaluation.metrics.meteor import Meteor
 from rbm_tf.storage.model_directory import ModelDirectory
-from rbm_tf.training.examples import paraphrases, sentences_of
+from rbm_tf.training.planning.examples import paraphrases, sentences_of
 
 logger = logging.getLogger(__name__)
 

@@ -11,18 +11,18 @@ from experiments.records import Record, StageRecord
 from rbm_tf import Paraphraser
 from rbm_tf.data.pairs import Pair
 from rbm_tf.data.splits import Splits
-from rbm_tf.metrics.classification import classification_scores
-from rbm_tf.metrics.generation import generation_scores
-from rbm_tf.metrics.meteor import Meteor
-from rbm_tf.metrics.report import method_line, subset_scores
-from rbm_tf.serving.evaluation import describe_decoding
-from rbm_tf.serving.paraphraser import best_texts
+from rbm_tf.evaluation.metrics.classification import classification_scores
+from rbm_tf.evaluation.metrics.generation import generation_scores
+from rbm_tf.evaluation.metrics.meteor import Meteor
+from rbm_tf.evaluation.report import method_line, subset_scores
+from rbm_tf.evaluation.systems import describe_decoding
+from rbm_tf.inference.paraphraser import best_texts
 from rbm_tf.storage.arrays import load_arrays
 from rbm_tf.storage.manifest import Progress
 from rbm_tf.storage.model_directory import ModelDirectory
 from rbm_tf.storage.seen import fingerprints
 from rbm_tf.text.tokenizer import DESCRIPTIONS, join_words
-from rbm_tf.training.examples import labelled, paraphrases, sentences_of
+from rbm_tf.training.planning.examples import labelled, paraphrases, sentences_of
 
 
 def weights_digest(path: Path) -> str:

@@ -10,8 +10,8 @@ from experiments import bootstrap, paper
 from experiments.records import Record, load_records, load_resampled
 from experiments.rows import COPY, POINTER, ROWS, default_rows
 from experiments.tuning import load_trials, trials_table
-from rbm_tf.metrics.report import HEADINGS
-from rbm_tf.metrics.tables import format_table
+from rbm_tf.evaluation.report import HEADINGS
+from rbm_tf.evaluation.tables import format_table
 
 Records = dict[str, list[Record]]
 

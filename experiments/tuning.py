@@ -7,9 +7,9 @@ from statistics import fmean
 import pydantic
 
 from experiments.rows import COPY, POINTER, ROWS
+from rbm_tf.evaluation.report import HEADINGS
+from rbm_tf.evaluation.tables import format_table
 from rbm_tf.files import write_text
-from rbm_tf.metrics.report import HEADINGS
-from rbm_tf.metrics.tables import format_table
 
 _CRITERION = ("rouge1", "rouge2", "bleu2")
 _COLUMNS = (*_CRITERION, "self_bleu4", "copy_rate")

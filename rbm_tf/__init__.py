@@ -11,7 +11,7 @@ from rbm_tf.errors import RbmError
 
 if TYPE_CHECKING:
     from rbm_tf.augmenting.run import augment
-    from rbm_tf.serving.paraphraser import Paraphrase, Paraphraser, Paraphrases
+    from rbm_tf.inference.paraphraser import Paraphrase, Paraphraser, Paraphrases
     from rbm_tf.training.run import train
 
 __version__ = "0.1.0"
@@ -22,7 +22,7 @@ _MODULES = {"augment": "augmenting.run", "train": "training.run"}
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    module = _MODULES.get(name, "serving.paraphraser")
+    module = _MODULES.get(name, "inference.paraphraser")
     return getattr(importlib.import_module(f"{__name__}.{module}"), name)
 
 

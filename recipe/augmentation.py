@@ -20,7 +20,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
 import rbm_tf
-from rbm_tf.metrics.tables import format_table
+from rbm_tf.evaluation.tables import format_table
 from recipe.measure import read_banking
 
 Examples = list[tuple[str, str]]

@@ -10,15 +10,15 @@ from pathlib import Path
 import numpy as np
 from absl import app
 
-from rbm_tf.config import Config
+from rbm_tf.config.presets import load_config
+from rbm_tf.config.settings import Config, Part
 from rbm_tf.data.prepared import read_splits
 from rbm_tf.errors import RbmError
-from rbm_tf.presets import load_config
 from rbm_tf.storage.arrays import load_arrays, save_arrays
-from rbm_tf.storage.manifest import Manifest, Part
+from rbm_tf.storage.manifest import Manifest
 from rbm_tf.storage.model_directory import ModelDirectory
 from rbm_tf.storage.seen import fingerprints
-from rbm_tf.training.examples import paraphrases, sentences_of
+from rbm_tf.training.planning.examples import paraphrases, sentences_of
 
 SETTINGS = Path(__file__).parent / "configs" / "bundled.yaml"
 _WEIGHTS = "final"

@@ -12,7 +12,7 @@ from rbm_tf import Paraphraser
 from rbm_tf.data.pairs import Pair
 from rbm_tf.data.prepared import read_splits
 from rbm_tf.data.splits import Splits
-from rbm_tf.training.examples import paraphrases, sentences_of
+from rbm_tf.training.planning.examples import paraphrases, sentences_of
 from recipe.meanings import Meaning, read_meanings, word
 from recipe.teacher import write_pairs
 from recipe.variations import Variations

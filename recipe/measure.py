@@ -20,11 +20,11 @@ from absl import app, flags
 
 from rbm_tf.data.pairs import Pair, sentence_key
 from rbm_tf.data.prepared import read_splits
+from rbm_tf.evaluation.metrics.generation import generation_scores
+from rbm_tf.evaluation.tables import format_table
 from rbm_tf.files import write_text
-from rbm_tf.metrics.generation import generation_scores
-from rbm_tf.metrics.tables import format_table
 from rbm_tf.text.tokenizer import join_words
-from rbm_tf.training.examples import paraphrases, sentences_of
+from rbm_tf.training.planning.examples import paraphrases, sentences_of
 from recipe.judges import FINAL, STAND_INS, Judges, Verdict, is_reworded
 from recipe.systems import system
 

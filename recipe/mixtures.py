@@ -14,7 +14,7 @@ from absl import app, flags
 from rbm_tf.data.pairs import Pair, read_pairs, sentence_key
 from rbm_tf.data.prepared import read_splits, write_splits
 from rbm_tf.data.splits import Splits
-from rbm_tf.training.examples import paraphrases, sentences_of
+from rbm_tf.training.planning.examples import paraphrases, sentences_of
 from recipe.meanings import Meaning, draw_pairs, read_meanings
 from recipe.variations import Variations
 

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from rbm_tf import Paraphraser
+from rbm_tf.config.presets import load_config, parse_overrides
 from rbm_tf.data.pairs import Pair
-from rbm_tf.ops.backend import resolve
-from rbm_tf.presets import load_config, parse_overrides
+from rbm_tf.ops.backend_choice import resolve
 from rbm_tf.storage.model import load_model
 from rbm_tf.storage.model_directory import ModelDirectory
 from recipe.peer import peer_outputs

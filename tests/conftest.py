@@ -17,7 +17,7 @@ def pytest_make_parametrize_id(val, argname):
 def backend(request):
     """Each backend in turn. Without the native library, that one skips unless it is required."""
     from rbm_tf import RbmError
-    from rbm_tf.ops.backend import resolve
+    from rbm_tf.ops.backend_choice import resolve
 
     try:
         return resolve(request.param)
@@ -76,7 +76,7 @@ def rbm(capsys):
 
 @pytest.fixture(scope="session")
 def meteor():
-    from rbm_tf.metrics.meteor import Meteor
+    from rbm_tf.evaluation.metrics.meteor import Meteor
 
     if not importlib.util.find_spec("pycocoevalcap") or not shutil.which("java"):
         pytest.skip("needs the meteor extra and Java")

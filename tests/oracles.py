@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from rbm_tf.models.building import named_weights
-from rbm_tf.text.vocabulary import END, PAD, START, UNKNOWN
+from rbm_tf.models.layers.building import named_weights
+from rbm_tf.text.sequences import END, PAD, START, UNKNOWN
 
 
 def weights_of(network):

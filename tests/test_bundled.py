@@ -5,7 +5,7 @@ import json
 import pytest
 
 import rbm_tf
-from rbm_tf.presets import load_config
+from rbm_tf.config.presets import load_config
 from rbm_tf.storage.model_directory import BUNDLED, ModelDirectory
 from recipe.bundle import SETTINGS
 

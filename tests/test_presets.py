@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from rbm_tf import RbmError
-from rbm_tf.config import Config
-from rbm_tf.presets import flatten, load_config, parse_overrides, preset_files, to_yaml
+from rbm_tf.config.presets import flatten, load_config, parse_overrides, preset_files, to_yaml
+from rbm_tf.config.settings import Config
 
 
 @pytest.mark.parametrize("name", preset_files())

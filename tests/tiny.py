@@ -3,9 +3,11 @@
 import numpy as np
 import tensorflow as tf
 
-from rbm_tf.presets import load_config
-from rbm_tf.storage.model import Model, new_evaluator, new_generator
-from rbm_tf.text.vocabulary import END, Sequences, Vocabulary
+from rbm_tf.config.presets import load_config
+from rbm_tf.models.architectures import new_evaluator, new_generator
+from rbm_tf.models.model import Model
+from rbm_tf.text.codecs.vocabulary import Vocabulary
+from rbm_tf.text.sequences import END, Sequences
 
 # With the words "a" and "b", ids are: 1 UNK, 3 END, 4 "a", 5 "b", and from 6 the source's own.
 A, B, FIRST_COPIED = 4, 5, 6

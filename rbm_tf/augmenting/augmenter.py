@@ -8,19 +8,19 @@ import sys
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from rbm_tf.augmenting.dataset import Augmented, Dataset, Item
 from rbm_tf.augmenting.entities import Annotated, Entities
+from rbm_tf.augmenting.formats.dataset import Augmented, Dataset, Item
 from rbm_tf.augmenting.index import ExampleIndex
 from rbm_tf.augmenting.report import Report
 from rbm_tf.augmenting.spool import Spool
-from rbm_tf.config import MAX_CANDIDATES
+from rbm_tf.config.settings import MAX_CANDIDATES
 from rbm_tf.data.reading.skipped import Skipped
 from rbm_tf.errors import RbmError, check_integer
+from rbm_tf.inference.options import Options
 from rbm_tf.progress import in_chunks, progress_bar
-from rbm_tf.serving.options import Options
 
 if TYPE_CHECKING:
-    from rbm_tf.serving.paraphraser import Paraphraser
+    from rbm_tf.inference.paraphraser import Paraphraser
 
 # Beyond the `n` that are wanted, since some will be dropped.
 _SPARE_PARAPHRASES = 2

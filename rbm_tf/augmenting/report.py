@@ -3,7 +3,7 @@
 import collections
 import dataclasses
 
-from rbm_tf.metrics.tables import format_table
+from rbm_tf.evaluation.tables import format_table
 
 
 @dataclasses.dataclass

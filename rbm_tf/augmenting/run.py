@@ -10,19 +10,18 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
-import rbm_tf
 from rbm_tf.augmenting.augmenter import Augmenter, Job
-from rbm_tf.augmenting.formats import open_dataset
+from rbm_tf.augmenting.formats.opening import open_dataset
 from rbm_tf.augmenting.report import Report
 from rbm_tf.augmenting.spool import open_spool
 from rbm_tf.data.reading.options import ReadOptions
 from rbm_tf.data.reading.streams import STDIN, display_name, is_same_file
 from rbm_tf.errors import RbmError
 from rbm_tf.files import atomic_writer
-from rbm_tf.serving.options import Options, checked_texts
+from rbm_tf.inference.options import Options, checked_texts
 
 if TYPE_CHECKING:
-    from rbm_tf.serving.paraphraser import Paraphraser
+    from rbm_tf.inference.paraphraser import Paraphraser
 
 _READING_OPTIONS = ("encoding", "delimiter", "header", "quoting", "sheet")
 
@@ -60,14 +59,14 @@ def augment(
         raise RbmError(f"augment has no option {min(unknown)}")
     reading = ReadOptions(None if columns is None else tuple(map(str, columns)), **of_file)
     job = Job(Options(**options), checked_texts("keep", keep), target_count)
-    report = augment_file(
-        Path(input),
-        Path(output),
-        reading,
-        job,
-        lambda: rbm_tf.Paraphraser.load(model_dir),
-        overwrite,
-    )
+
+    def load() -> "Paraphraser":
+        # Imported here so that a bad file does not wait for TensorFlow.
+        from rbm_tf.inference.paraphraser import Paraphraser
+
+        return Paraphraser.load(model_dir)
+
+    report = augment_file(Path(input), Path(output), reading, job, load, overwrite)
     logger.info("%s", report)
     return {label: report.added[label] for label in report.examples}
 

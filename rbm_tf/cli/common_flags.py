@@ -8,7 +8,7 @@ from absl import flags
 from rbm_tf.errors import RbmError
 
 if TYPE_CHECKING:
-    from rbm_tf.serving.paraphraser import Paraphraser
+    from rbm_tf.inference.paraphraser import Paraphraser
 
 
 def define_config_flags(flag_values: flags.FlagValues, default: str | None = "default") -> None:
@@ -44,7 +44,7 @@ def model_dir(flag_values: flags.FlagValues) -> str:
 
 def load_paraphraser(flag_values: flags.FlagValues) -> "Paraphraser":
     directory = model_dir(flag_values)
-    from rbm_tf.serving.paraphraser import Paraphraser
+    from rbm_tf.inference.paraphraser import Paraphraser
 
     options: dict[str, Any] = {
         name: flag_values[name].value for name in ("stage", "backend") if name in flag_values

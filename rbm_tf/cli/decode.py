@@ -22,7 +22,7 @@ from rbm_tf.errors import RbmError
 from rbm_tf.progress import in_chunks
 
 if TYPE_CHECKING:
-    from rbm_tf.serving.paraphraser import Paraphrases
+    from rbm_tf.inference.paraphraser import Paraphrases
 
 TAKES_ARGUMENTS = True
 

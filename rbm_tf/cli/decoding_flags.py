@@ -9,7 +9,7 @@ from absl import flags
 from rbm_tf.errors import RbmError
 
 if TYPE_CHECKING:
-    from rbm_tf.serving.options import Options
+    from rbm_tf.inference.options import Options
 
 
 def define_flags(flag_values: flags.FlagValues) -> None:
@@ -36,7 +36,7 @@ def define_keep_flags(flag_values: flags.FlagValues) -> None:
 
 def options(flag_values: flags.FlagValues) -> "Options":
     """The parsed flags, checked."""
-    from rbm_tf.serving.options import Options
+    from rbm_tf.inference.options import Options
 
     return Options(*(getattr(flag_values, field.name) for field in dataclasses.fields(Options)))
 

@@ -30,7 +30,7 @@ def define_flags(flag_values: flags.FlagValues) -> None:
 
 def run(flag_values: flags.FlagValues, arguments: list[str]) -> None:
     """Prints the report."""
-    from rbm_tf.metrics.meteor import require_meteor
+    from rbm_tf.evaluation.metrics.meteor import require_meteor
 
     path, meteor = flag_values.hypotheses, flag_values.meteor
     if path and (flag_values.model_dir or flag_values.stage):
@@ -49,7 +49,7 @@ def run(flag_values: flags.FlagValues, arguments: list[str]) -> None:
     rows = with_references(paraphrases, further, flag_values.merge_sources)
 
     if model_dir:
-        from rbm_tf.serving.evaluation import evaluate_model
+        from rbm_tf.evaluation.systems import evaluate_model
 
         stage, backend = flag_values.stage, flag_values.backend
         report = evaluate_model(model_dir, stage, backend, rows, pairs, train, meteor)
@@ -58,7 +58,7 @@ def run(flag_values: flags.FlagValues, arguments: list[str]) -> None:
             raise RbmError(f"{name}: has no paraphrase pairs")
         of_what = "distinct sources" if flag_values.merge_sources else "paraphrase pairs"
         lines = held_out.read_lines(flag_values, path, len(rows), of_what)
-        from rbm_tf.serving.evaluation import evaluate_hypotheses
+        from rbm_tf.evaluation.systems import evaluate_hypotheses
 
         report = evaluate_hypotheses(path, lines, rows, train, meteor, flag_values.tokens)
     print(report.to_text() if flag_values.format == "text" else report.to_json())

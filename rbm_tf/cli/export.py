@@ -23,6 +23,6 @@ def run(flag_values: flags.FlagValues, arguments: list[str]) -> None:
     """Exports the model."""
     options = decoding_flags.options(flag_values)
     model_dir = common_flags.model_dir(flag_values)
-    from rbm_tf.serving.export import export
+    from rbm_tf.inference.export import export
 
     print(export(model_dir, flag_values.stage, flag_values.output_dir, options))

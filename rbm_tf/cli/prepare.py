@@ -28,13 +28,13 @@ def run(flag_values: flags.FlagValues, arguments: list[str]) -> None:
     if not inputs or not flag_values.output_dir:
         raise RbmError("prepare needs --input=FILE and --output_dir=DIR")
     # Imported here so that --help does not wait for NumPy and pydantic.
+    from rbm_tf.config.presets import load_config, parse_overrides
     from rbm_tf.data.prepared import (
         prepare_splits,
         refuse_to_overwrite,
         refuse_to_replace,
         write_splits,
     )
-    from rbm_tf.presets import load_config, parse_overrides
 
     config = load_config(flag_values.config, parse_overrides(flag_values.set))
     refuse_to_overwrite(inputs, flag_values.output_dir)

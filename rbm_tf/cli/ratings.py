@@ -23,15 +23,15 @@ def define_flags(flag_values: flags.FlagValues) -> None:
 
 def run(flag_values: flags.FlagValues, arguments: list[str]) -> None:
     """Prints the report."""
-    from rbm_tf.ratings.key import read_key
-    from rbm_tf.ratings.reading import read_ratings
+    from rbm_tf.evaluation.ratings.key import read_key
+    from rbm_tf.evaluation.ratings.reading import read_ratings
 
     directory = Path(flag_values.sheets_dir)
     key = read_key(directory)
     ratings = read_ratings(key, directory)
 
     # Imported here so that a bad cell does not wait for SciPy and scikit-learn.
-    from rbm_tf.ratings.report import Report
+    from rbm_tf.evaluation.ratings.report import Report
 
     report = Report.measure(key, ratings)
     if blank := sum(rater.blank for rater in report.raters):

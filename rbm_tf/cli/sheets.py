@@ -42,9 +42,9 @@ def run(flag_values: flags.FlagValues, arguments: list[str]) -> None:
         for name, path in paths.items()
     }
 
-    from rbm_tf.ratings.design import design_study
-    from rbm_tf.ratings.key import HANDOUT_FOLDER, KEY_FILE
-    from rbm_tf.ratings.writing import write_study
+    from rbm_tf.evaluation.ratings.design import design_study
+    from rbm_tf.evaluation.ratings.key import HANDOUT_FOLDER, KEY_FILE
+    from rbm_tf.evaluation.ratings.writing import write_study
 
     key = design_study(pairs, hypotheses, flag_values.count, flag_values.raters, flag_values.seed)
     directory = Path(flag_values.output_dir)

@@ -36,8 +36,8 @@ def define_flags(flag_values: flags.FlagValues) -> None:
 
 def run(flag_values: flags.FlagValues, arguments: list[str]) -> None:
     """Reads and checks what it can before TensorFlow loads, then trains."""
-    from rbm_tf.presets import parse_overrides
-    from rbm_tf.training.plan import make_plan
+    from rbm_tf.config.presets import parse_overrides
+    from rbm_tf.training.planning.plan import make_plan
 
     plan = make_plan(
         flag_values.config,

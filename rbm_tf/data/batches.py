@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import tensorflow as tf
 
-from rbm_tf.config import TokenUnit
+from rbm_tf.config.settings import TokenUnit
 from rbm_tf.data.pairs import Pair
 from rbm_tf.text.tokenizer import TOKENS_SPEC, Tokens, split_words, to_tensor, tokenize
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from rbm_tf.config import Config
+from rbm_tf.config.settings import Config
 from rbm_tf.data import split_files
 from rbm_tf.data.links import drop_redundant, link
 from rbm_tf.data.pairs import DEFAULT_OPTIONS, Pair, ReadOptions, iter_pairs, read_pairs

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rbm_tf.config import Config
+from rbm_tf.config.settings import Config
 from rbm_tf.data.links import UNLABELLED, Links
 from rbm_tf.data.reading.skipped import Skipped
 from rbm_tf.data.splits import Splits

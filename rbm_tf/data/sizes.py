@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from rbm_tf.config import DataConfig
+from rbm_tf.config.settings import DataConfig
 from rbm_tf.errors import RbmError
 
 # Past these, more held-out pairs cost time and tell little more.

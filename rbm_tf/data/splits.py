@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rbm_tf.config import DataConfig
+from rbm_tf.config.settings import DataConfig
 from rbm_tf.data.groups import BETWEEN, TEST, TRAIN, VALIDATION, assign_groups
 from rbm_tf.data.links import Links
 from rbm_tf.data.pairs import Pair

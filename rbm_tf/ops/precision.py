@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterator
 from contextvars import ContextVar
 
-from rbm_tf.config import Precision
+from rbm_tf.config.settings import Precision
 
 _current: ContextVar[Precision] = ContextVar("precision", default="float32")
 

@@ -1,8 +1,14 @@
-"""ROUGE F1 on ids, from 0 to 1, for use inside a graph."""
+"""ROUGE F1 on words, from 0 to 1, for use inside a graph."""
 
 import tensorflow as tf
 
-from rbm_tf.text.vocabulary import Sequences
+from rbm_tf.text.sequences import Sequences
+from rbm_tf.text.tokenizer import Text, word_hashes
+
+
+def as_hashes(text: Text) -> Sequences:
+    """The form that the measures below take."""
+    return Sequences(word_hashes(text.words), text.lengths)
 
 
 def rouge_2(candidates: Sequences, references: Sequences) -> tf.Tensor:

@@ -4,12 +4,11 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
-from rbm_tf.models.generator import DecoderState, Encoded, Generator
+from rbm_tf.models.generators.generator import DecoderState, Encoded, Generator
+from rbm_tf.ops import loops
 from rbm_tf.ops.log_space import LOG_ZERO, is_possible
-from rbm_tf.ops.mixture_top_k import mixture_top_k
-from rbm_tf.search import loops
 from rbm_tf.search.novelty import copying_costs
-from rbm_tf.text.vocabulary import END, PAD, START, UNKNOWN
+from rbm_tf.text.sequences import END, PAD, START, UNKNOWN
 
 
 class Hypotheses(NamedTuple):
@@ -24,7 +23,7 @@ class _Search(NamedTuple):
     sentences: tf.Tensor  # [active] the sources still being searched
     prefixes: tf.Tensor  # [active, beams, 1 + position], from START on
     log_probs: tf.Tensor  # [active × beams]
-    state: DecoderState  # each [active × beams, size]
+    state: DecoderState  # each [active × beams, ...]
     finished: Hypotheses  # [batch, beam size, max length]
 
 
@@ -46,7 +45,7 @@ def beam_search(
     """The `beam_size` best sentences found for each source.
 
     A search ends once its best unfinished prefix scores below all `beam_size` finished sentences.
-    With `novelty` [batch], the scores are less the costs of copying.
+    With `novelty` [batch, source width], the scores are less the costs of copying.
     """
     batch = tf.shape(encoded.source.ids)[0]
     banned = UNKNOWN if ban_unknown else None
@@ -57,18 +56,14 @@ def beam_search(
         is_last = length == max_length
         sentences = tf.repeat(search.sentences, beams)
         previous = tf.reshape(search.prefixes[:, :, -1], [-1])
-        step, state = generator.step(encoded, sentences, generator.embed(previous), search.state)
-        source_ids = tf.gather(encoded.source.ids, sentences)
-        logits = generator.project(step.features)
+        following, state = generator.step(encoded, sentences, previous, search.state)
 
         # Only one of a prefix's continuations is END, so one spare keeps the beam full.
-        count = tf.minimum(beam_size + 1, tf.shape(logits)[1] + tf.shape(source_ids)[1])
-        log_probs, words = mixture_top_k(
-            logits, step.switch, step.log_attention, source_ids, count, banned
-        )
+        count = tf.minimum(beam_size + 1, following.size)
+        log_probs, words = following.top_k(count, banned)
         if novelty is not None:
-            own_novelty = tf.gather(novelty, sentences)
-            log_probs -= copying_costs(previous[:, None], words, source_ids, own_novelty)
+            own_source = loops.gather_rows((encoded.source.ids, novelty), sentences)
+            log_probs -= copying_costs(previous[:, None], words, *own_source)
         log_probs = tf.reshape(log_probs + search.log_probs[:, None], [active, -1])
         words = tf.reshape(words, [active, -1, 1])
         extended = tf.concat([tf.repeat(search.prefixes, count, axis=1), words], axis=2)
@@ -109,7 +104,7 @@ def beam_search(
         sentences=tf.range(batch),
         prefixes=tf.fill([batch, 1, 1], START),
         log_probs=tf.zeros([batch]),
-        state=encoded.initial_state,
+        state=generator.start(encoded),
         finished=Hypotheses(
             tf.fill([batch, beam_size, max_length], PAD), tf.fill([batch, beam_size], LOG_ZERO)
         ),

@@ -9,11 +9,10 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
-from rbm_tf.models.generator import DecoderState, Encoded, Generator
-from rbm_tf.ops.mixture_sampling import sample_categorical
-from rbm_tf.search.loops import gather_rows
+from rbm_tf.models.generators.generator import DecoderState, Encoded, Generator
+from rbm_tf.ops.loops import gather_rows
 from rbm_tf.search.sampling import Samples
-from rbm_tf.text.vocabulary import END, PAD, START, Sequences
+from rbm_tf.text.sequences import END, PAD, START, Sequences
 
 # More phases save more work, up to a half, and each adds a copy of the decoder to compile.
 _PHASES = 4
@@ -24,7 +23,7 @@ class _Rows(NamedTuple):
 
     words: tf.Tensor  # [rows] the last word written; PAD after END
     written: tf.Tensor  # [rows, max length]
-    state: DecoderState  # each [rows, size]
+    state: DecoderState  # each [rows, ...]
 
 
 def sample_rollouts(
@@ -37,8 +36,10 @@ def sample_rollouts(
     """
     batch, walkers, max_length = tf.shape(uniforms)[0], len(prefix_lengths), prefix_lengths[0]
     by_position = tf.reshape(tf.transpose(uniforms, [2, 1, 0, 3]), [max_length, -1, 2])
-    rows = _Rows(tf.fill([batch], START), tf.fill([batch, max_length], PAD), encoded.initial_state)
-    phases = _PHASES if walkers > 1 else 1
+    rows = _Rows(
+        tf.fill([batch], START), tf.fill([batch, max_length], PAD), generator.start(encoded)
+    )
+    phases = _PHASES if any(prefix_lengths[1:]) else 1
     begin, present = 0, 1
     for end in sorted({-(-max_length * phase // phases) for phase in range(1, phases + 1)}):
         needed = 1 + sum(length < end for length in prefix_lengths[1:])
@@ -50,9 +51,8 @@ def sample_rollouts(
             generator, encoded, rows, by_position, prefix_lengths[:needed], begin, end
         )
         begin, present = end, needed
-    lengths = tf.reduce_sum(tf.cast(rows.written != PAD, tf.int32), axis=1)
     choices = tf.transpose(tf.reshape(tf.range(walkers * batch), [walkers, batch]))
-    return Samples(Sequences(rows.written, lengths), tf.tile(tf.range(batch), [walkers]), choices)
+    return Samples(Sequences.of_padded(rows.written), tf.tile(tf.range(batch), [walkers]), choices)
 
 
 def _run_phase(
@@ -69,19 +69,14 @@ def _run_phase(
     sentences = tf.tile(tf.range(batch), [len(prefix_lengths)])
     leaves_at = tf.reshape(tf.tile(tf.constant(prefix_lengths)[:, None], [1, batch]), [-1])
     own = tf.range(tf.size(sentences))
-    source_ids = tf.gather(encoded.source.ids, sentences)
     uniforms = uniforms[:, : tf.size(sentences)]
 
     def is_finished(rows: _Rows) -> tf.Tensor:
         return (rows.words == END) | (rows.words == PAD)
 
     def advance(position: tf.Tensor, rows: _Rows) -> tuple[tf.Tensor, _Rows]:
-        step, state = generator.step(encoded, sentences, generator.embed(rows.words), rows.state)
-        switch_chance, word_chance = tf.unstack(tf.gather(uniforms, position), 2, axis=1)
-        generated = sample_categorical(generator.project(step.features), own, word_chance)
-        attended = sample_categorical(step.log_attention, own, word_chance)
-        copied = tf.gather(source_ids, attended, batch_dims=1)
-        words = tf.where(switch_chance < tf.sigmoid(step.switch), generated, copied)
+        following, state = generator.step(encoded, sentences, rows.words, rows.state)
+        words = following.sample(own, tf.gather(uniforms, position))
         words = tf.where(is_finished(rows), PAD, words)
         # Equal rows may round differently, so the prefix is enforced and not left to the uniforms.
         words = tf.where(position < leaves_at, tf.gather(words, sentences), words)

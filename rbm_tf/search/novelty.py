@@ -2,8 +2,6 @@
 
 import tensorflow as tf
 
-from rbm_tf.text.vocabulary import PAD
-
 # At a novelty of 1, other wording wins unless the source's is twenty times as likely.
 _NATS_AT_FULL_NOVELTY = 3.0
 
@@ -15,11 +13,10 @@ def copying_costs(
 
     Args:
         previous: [rows, count] or [rows, 1], the id before each of `words`.
-        words: [rows, count] extended ids.
-        source_ids: [rows, width], padded with PAD.
-        novelty: [rows] from 0 to 1.
+        words: [rows, count] ids.
+        source_ids: [rows, width].
+        novelty: [rows, width] from 0 to 1, for each source id; 0 on padding.
     """
-    before, after = source_ids[:, None, :-1], source_ids[:, None, 1:]
-    same_pair = (previous[:, :, None] == before) & (words[:, :, None] == after) & (after != PAD)
-    is_copied = tf.cast(tf.reduce_any(same_pair, axis=2), tf.float32)
-    return is_copied * (_NATS_AT_FULL_NOVELTY * novelty[:, None])
+    before = tf.pad(source_ids, [[0, 0], [1, 0]], constant_values=-1)[:, None, :-1]
+    same_pair = (previous[:, :, None] == before) & (words[:, :, None] == source_ids[:, None, :])
+    return _NATS_AT_FULL_NOVELTY * tf.reduce_max(tf.where(same_pair, novelty[:, None, :], 0.0), 2)

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
-from rbm_tf.models.generator import Generator
+from rbm_tf.models.generators.generator import Generator
 from rbm_tf.ops.compilation import compiled, needs_static_shapes
+from rbm_tf.ops.loops import gather_rows
 from rbm_tf.search.compiled_rollouts import sample_rollouts
-from rbm_tf.search.loops import gather_rows
 from rbm_tf.search.sampling import Samples, draw_uniforms, sample
-from rbm_tf.text.vocabulary import Sequences
+from rbm_tf.text.sequences import Sequences
 
 # (each candidate's source [candidates], the candidates) to rewards [candidates].
 Scorer = Callable[[tf.Tensor, Sequences], tf.Tensor]
@@ -26,11 +26,8 @@ class Episodes(NamedTuple):
 
     def with_width(self, width: tf.Tensor | int) -> "Episodes":
         """The same with more padding, or less."""
-        ids, values = (
-            tf.pad(field, [[0, 0], [0, width]])[:, :width]
-            for field in (self.actions.ids, self.values)
-        )
-        return Episodes(Sequences(ids, self.actions.lengths), self.rewards, values)
+        values = tf.pad(self.values, [[0, 0], [0, width]])[:, :width]
+        return Episodes(self.actions.with_width(width), self.rewards, values)
 
 
 def roll_out(

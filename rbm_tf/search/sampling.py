@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
-from rbm_tf.models.generator import DecoderState, Encoded, Generator
-from rbm_tf.ops import random
-from rbm_tf.search import loops
+from rbm_tf.models.generators.generator import DecoderState, Encoded, Generator
+from rbm_tf.ops import loops, random
 from rbm_tf.search.drawing import Draw, draw_from_policy
-from rbm_tf.text.vocabulary import END, START, Sequences
+from rbm_tf.text.sequences import END, START, Sequences
 
 
 class Samples(NamedTuple):
@@ -29,7 +28,7 @@ class _Walk(NamedTuple):
     nodes: tf.Tensor  # [active] the node that each stands on
     node_sentences: tf.Tensor  # [nodes]
     node_words: tf.Tensor  # [nodes] the last word of each prefix
-    node_state: DecoderState  # each [nodes, size], before that word
+    node_state: DecoderState  # each [nodes, ...], before that word
     written: tf.Tensor  # [max length, all walkers]
     endings: tf.Tensor  # [all walkers] equal where two walkers have written the same
 
@@ -52,12 +51,10 @@ def sample(
     sentences = tf.repeat(tf.range(batch), count)
 
     def advance(walk: _Walk) -> _Walk:
-        step, state = generator.step(
-            encoded, walk.node_sentences, generator.embed(walk.node_words), walk.node_state
+        following, state = generator.step(
+            encoded, walk.node_sentences, walk.node_words, walk.node_state
         )
-        source_ids = tf.gather(encoded.source.ids, walk.node_sentences)
-        chance = tf.gather(uniforms[walk.position], walk.walkers)
-        words = draw(generator, step, source_ids, walk.nodes, chance)
+        words = draw(following, walk.nodes, tf.gather(uniforms[walk.position], walk.walkers))
 
         edges = tf.bitcast(tf.stack([walk.nodes, words], axis=1), tf.int64)
         _, branches = tf.unique(edges)
@@ -88,7 +85,7 @@ def sample(
             nodes=sentences,
             node_sentences=tf.range(batch),
             node_words=tf.fill([batch], START),
-            node_state=encoded.initial_state,
+            node_state=generator.start(encoded),
             written=tf.zeros([max_length, total], tf.int32),
             endings=tf.zeros([total], tf.int32),
         ),

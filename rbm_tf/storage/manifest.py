@@ -5,13 +5,11 @@ from typing import Annotated, Literal
 
 import pydantic
 
-from rbm_tf.config import Config, StageConfig, StageName
+from rbm_tf.config.settings import PARTS, Config, Part, StageConfig, StageName
 
 FORMAT = 1
 INITIAL = "initial"
 
-Part = Literal["generator", "evaluator"]
-PARTS: tuple[Part, ...] = ("generator", "evaluator")
 Outcome = Literal["completed", "stopped early", "out of time"]
 # The weights of a stage, or the INITIAL ones of `init_from`. They name a file, so no "/" or "..".
 WeightsName = Annotated[str, pydantic.Field(pattern=r"^\w+$")]

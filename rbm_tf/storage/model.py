@@ -1,92 +1,15 @@
-"""A model in memory, and its way from and to a model directory."""
+"""A model's way from and to a model directory."""
 
-import dataclasses
 from collections.abc import Collection
-from typing import NamedTuple
 
-import keras
-
-from rbm_tf.config import Config
-from rbm_tf.errors import RbmError
-from rbm_tf.models.building import named_weights
-from rbm_tf.models.contextual_attention import ContextualAttention
-from rbm_tf.models.decomposable_attention import DecomposableAttention
-from rbm_tf.models.generator import Generator
-from rbm_tf.models.pointer_generator import Attentive, PointerGenerator
-from rbm_tf.models.residual_lstm import ResidualLstm
-from rbm_tf.models.vae import Vae
+from rbm_tf.config.settings import PARTS, Config, Part
+from rbm_tf.models.architectures import new_evaluator, new_generator
+from rbm_tf.models.layers.building import named_weights
+from rbm_tf.models.model import Model
 from rbm_tf.storage.arrays import assign, load_arrays, save_arrays
-from rbm_tf.storage.manifest import PARTS, Part
 from rbm_tf.storage.model_directory import ModelDirectory
-from rbm_tf.text.hashed_vocabulary import HashedVocabulary
-from rbm_tf.text.tokenizer import Tokens
-from rbm_tf.text.vocabulary import Sequences, Vocabulary
-
-ARCHITECTURES: dict[str, type[Generator]] = {
-    "pointer": PointerGenerator,
-    "attentive": Attentive,
-    "residual_lstm": ResidualLstm,
-    "vae": Vae,
-}
-EVALUATORS = {"decomposable": DecomposableAttention, "contextual": ContextualAttention}
-
-
-class GeneratorPart(NamedTuple):
-    vocabulary: Vocabulary
-    network: Generator
-
-
-class EvaluatorPart(NamedTuple):
-    vocabulary: HashedVocabulary
-    network: DecomposableAttention
-
-    def encode_pairs(self, source: Tokens, target: Tokens) -> tuple[Sequences, Sequences]:
-        return self.vocabulary.encode_sentences(source), self.vocabulary.encode_sentences(target)
-
-
-@dataclasses.dataclass
-class Model:
-    """A directory may hold either part alone."""
-
-    config: Config
-    generator: GeneratorPart | None = None
-    evaluator: EvaluatorPart | None = None
-
-    def __post_init__(self) -> None:
-        if keras.backend.backend() != "tensorflow":
-            raise RbmError(
-                f"Keras runs on {keras.backend.backend()} here; set KERAS_BACKEND=tensorflow"
-            )
-
-    def require_generator(self) -> GeneratorPart:
-        if self.generator is None:
-            raise RbmError("this model has no generator; train one with the stage pretrain")
-        return self.generator
-
-    def require_evaluator(self) -> EvaluatorPart:
-        if self.evaluator is None:
-            raise RbmError("this model has no evaluator; train one with the stage fit_evaluator")
-        return self.evaluator
-
-    @property
-    def parts(self) -> list[GeneratorPart | EvaluatorPart]:
-        return [part for part in (self.generator, self.evaluator) if part]
-
-    def network(self, part: Part) -> keras.layers.Layer:
-        held = self.require_generator() if part == "generator" else self.require_evaluator()
-        return held.network
-
-
-def new_generator(config: Config, vocabulary: Vocabulary) -> GeneratorPart:
-    architecture = ARCHITECTURES[config.generator.architecture]
-    return GeneratorPart(vocabulary, architecture(config.generator, len(vocabulary), config.seed))
-
-
-def new_evaluator(config: Config, words: list[str], vector_size: int) -> EvaluatorPart:
-    vocabulary = HashedVocabulary(words, config.evaluator.unknown_buckets)
-    architecture = EVALUATORS[config.evaluator.architecture]
-    network = architecture(config.evaluator, len(vocabulary), vector_size, config.seed)
-    return EvaluatorPart(vocabulary, network)
+from rbm_tf.text.codecs.hashed_vocabulary import HashedVocabulary
+from rbm_tf.text.codecs.vocabulary import Vocabulary
 
 
 def load_model(
@@ -123,8 +46,9 @@ def load_weights(directory: ModelDirectory, model: Model, part: Part, name: str)
 
 def save_part(directory: ModelDirectory, model: Model, part: Part, name: str) -> None:
     """Writes a part's vocabulary and weights. They count once the manifest names them."""
-    if part == "generator":
-        directory.write_spellings(model.require_generator().vocabulary.spellings)
-    else:
-        directory.write_words(part, model.require_evaluator().vocabulary.words)
+    codec = getattr(model, part).codec
+    if isinstance(codec, Vocabulary):
+        directory.write_spellings(codec.spellings)
+    elif isinstance(codec, HashedVocabulary):
+        directory.write_words(part, codec.words)
     save_arrays(directory.weights(part, name), named_weights(model.network(part)))

@@ -11,12 +11,12 @@ import filelock
 import numpy as np
 import pydantic
 
-from rbm_tf.config import Config
+from rbm_tf.config.presets import load_config, to_yaml
+from rbm_tf.config.settings import Config, Part
 from rbm_tf.errors import RbmError
 from rbm_tf.files import PARTIAL, write_text
-from rbm_tf.presets import load_config, to_yaml
 from rbm_tf.storage.arrays import load_arrays, save_arrays
-from rbm_tf.storage.manifest import FORMAT, Manifest, Part
+from rbm_tf.storage.manifest import FORMAT, Manifest
 
 BUNDLED = Path(__file__).parents[1] / "bundled"
 

@@ -1,9 +1,11 @@
-"""Writes generated ids as natural text, following the source's casing and spacing."""
+"""Writes generated words as natural text, following the source's casing and spacing."""
+
+from typing import NamedTuple
 
 import tensorflow as tf
 
-from rbm_tf.text.tokenizer import UNSPACED_SCRIPTS, Tokens
-from rbm_tf.text.vocabulary import SENTENCE_ENDS, UNKNOWN, Sequences, Vocabulary, gather_extended
+from rbm_tf.config.settings import TokenUnit
+from rbm_tf.text.tokenizer import SENTENCE_ENDS, UNSPACED_SCRIPTS, Tokens
 
 _WORD = r"[\pL\pN_].*|[{\[].+"
 _UNSPACED = f"[{UNSPACED_SCRIPTS}，。？！、].*"
@@ -13,33 +15,44 @@ _JOINS_RIGHT = r"[(\[{“$£€₹#@/-]"
 _matches = tf.strings.regex_full_match
 
 
+class Draft(NamedTuple):
+    """Sentences as a generator wrote them, split into the tokenizer's words."""
+
+    words: tf.Tensor  # [rows, width] lower-case, padded with ""
+    lengths: tf.Tensor  # [rows]
+    written: tf.Tensor  # [rows, width] its own spelling, or "" for a word that it only copied
+    spaced: tf.Tensor | None  # [rows, width] whether a space came first, if it writes spaces
+
+    def cut(self, lengths: tf.Tensor) -> "Draft":
+        mask = tf.sequence_mask(lengths, tf.shape(self.words)[1])
+        return self._replace(words=tf.where(mask, self.words, ""), lengths=lengths)
+
+
 def restore_text(
-    vocabulary: Vocabulary,
+    draft: Draft,
     source: Tokens,
     sentences: tf.Tensor,
-    outputs: Sequences,
+    unit: TokenUnit = "words",
     verbatim: tf.Tensor | None = None,
 ) -> tf.Tensor:
-    """The text [rows] of `outputs`; `sentences` [rows] says which source each row came from.
+    """The text [rows] of `draft`; `sentences` [rows] says which source each row came from.
 
     Two words that were neighbours in the source come back exactly as typed. Elsewhere a word
-    takes its spelling from the source if it is there, and from the vocabulary if not. The
+    takes its spelling from the source if it is there, and from the generator if not. The
     source tokens that `verbatim` [batch, width] marks keep their case even when they move.
     """
-    source = tf.nest.map_structure(lambda field: tf.gather(field, sentences), source)
-    if vocabulary.unit == "characters":
-        characters = gather_extended(vocabulary.written, source.words, outputs.ids)
+    words, is_known = draft.words, draft.written != ""
+    if unit == "characters":
+        characters = tf.where(is_known & (words != ""), draft.written, words)
         return tf.strings.reduce_join(characters, axis=1)
-    words = vocabulary.decode(outputs.ids, source.words)
+    source = tf.nest.map_structure(lambda field: tf.gather(field, sentences), source)
     verbatim = tf.zeros_like(source.spaced) if verbatim is None else tf.gather(verbatim, sentences)
     origin, in_source, follows_source = _align(words, source.words, verbatim)
 
     def at_origin(field: tf.Tensor) -> tf.Tensor:
         return tf.gather(field, origin, batch_dims=1)
 
-    typed = at_origin(source.typed)
-    is_known = outputs.ids < len(vocabulary)
-    usual = tf.gather(vocabulary.written, tf.where(is_known, outputs.ids, UNKNOWN))
+    typed, usual = at_origin(source.typed), draft.written
     usual = tf.where(_matches(source.texts, r"\P{Lu}*")[:, None], _lower(usual), usual)
     # "How" has its capital from its place in the source, and must lose it when it moves.
     opened = at_origin(_opens_sentence(source.words)) & _matches(typed, r"\p{Lu}\P{Lu}*")
@@ -48,19 +61,31 @@ def restore_text(
     spelled = tf.where(starts_upper & _opens_sentence(words), _capitalize(spelled), spelled)
     spelled = tf.where(follows_source | (in_source & at_origin(verbatim)), typed, spelled)
 
+    spaced = (
+        _likely_spaces(words, source, origin, in_source) if draft.spaced is None else draft.spaced
+    )
+    spaced = tf.where(follows_source, at_origin(source.spaced), spaced)
+    pieces = tf.strings.join([tf.where(spaced, " ", ""), spelled])
+    return tf.strings.reduce_join(tf.where(words != "", pieces, ""), axis=1)
+
+
+def _likely_spaces(
+    words: tf.Tensor, source: Tokens, origin: tf.Tensor, in_source: tf.Tensor
+) -> tf.Tensor:
+    """[rows, width] whether a space goes before each word; all arguments have those rows."""
     # A copied mark keeps its own spacing, which tells an opening quote from a closing one.
     is_mark = ~_matches(source.words, _WORD)
     source_joins_left = is_mark & ~source.spaced & (tf.range(tf.shape(is_mark)[1]) > 0)
     source_joins_right = is_mark & _next(~source.spaced & ~is_mark, False)
-    joins_left = tf.where(in_source, at_origin(source_joins_left), _matches(words, _JOINS_LEFT))
-    joins_right = tf.where(in_source, at_origin(source_joins_right), _matches(words, _JOINS_RIGHT))
+    joins_left, joins_right = (
+        tf.where(in_source, tf.gather(as_typed, origin, batch_dims=1), _matches(words, usually))
+        for as_typed, usually in (
+            (source_joins_left, _JOINS_LEFT),
+            (source_joins_right, _JOINS_RIGHT),
+        )
+    )
     unspaced = _matches(words, _UNSPACED)
-    joined = joins_left | _previous(joins_right, True) | (unspaced & _previous(unspaced, False))
-    spaced = tf.where(follows_source, at_origin(source.spaced), ~joined)
-
-    pieces = tf.strings.join([tf.where(spaced, " ", ""), spelled])
-    is_word = tf.sequence_mask(outputs.word_counts, tf.shape(words)[1])
-    return tf.strings.reduce_join(tf.where(is_word, pieces, ""), axis=1)
+    return ~(joins_left | _previous(joins_right, True) | (unspaced & _previous(unspaced, False)))
 
 
 def _align(

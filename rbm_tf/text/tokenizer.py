@@ -5,12 +5,13 @@ Trained models depend on these rules: a change to them needs a new model format.
 """
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import tensorflow as tf
 import tensorflow_text as tf_text
 
-from rbm_tf.config import TokenUnit
+from rbm_tf.config.settings import TokenUnit
+from rbm_tf.progress import in_chunks
 
 DESCRIPTIONS = {
     "words": "lower-cased words and punctuation marks, split by rbm_tf's tokenizer",
@@ -36,7 +37,23 @@ _TOKEN = "|".join(
         rf"[^{_SPACES}](?:[\pM\x{{1F3FB}}-\x{{1F3FF}}]|\x{{200D}}[^{_SPACES}])*",  # one symbol
     ]
 )
-_CHUNK_SIZE = 2048
+SENTENCE_ENDS = (".", "?", "!")
+
+
+class Text(Protocol):
+    """Sentences as they pass between networks, rewards and checks."""
+
+    @property
+    def texts(self) -> tf.Tensor:
+        """[rows] whole."""
+
+    @property
+    def words(self) -> tf.Tensor:
+        """[rows, width] lower-case, padded with ""."""
+
+    @property
+    def lengths(self) -> tf.Tensor:
+        """[rows] in words."""
 
 
 class Tokens(NamedTuple):
@@ -74,12 +91,18 @@ def tokenize(
     return Tokens(texts, pad(_normalize(typed, unit)), pad(typed), spaced, lengths, truncated)
 
 
+def word_hashes(words: tf.Tensor) -> tf.Tensor:
+    """An int64 for each of `words`, and 0 for padding. Numbers compare faster than strings."""
+    hashes = tf.strings.to_hash_bucket_fast(words, 2**63 - 1) + 1
+    return hashes * tf.cast(words != "", tf.int64)
+
+
 def split_words(
     texts: Sequence[str], unit: TokenUnit = "words"
 ) -> Iterator[tuple[list[str], list[str]]]:
     """Yields each text's tokens, uncut, in lower case and as typed."""
-    for start in range(0, len(texts), _CHUNK_SIZE):
-        typed, _, _ = _split(valid_utf8(to_tensor(texts[start : start + _CHUNK_SIZE])), unit)
+    for chunk in in_chunks(texts):
+        typed, _, _ = _split(valid_utf8(to_tensor(chunk)), unit)
         words_by_text, typed_by_text = (
             to_strings(tf.strings.reduce_join(tokens, axis=1, separator="\n"))
             for tokens in (_normalize(typed, unit), typed)

@@ -6,12 +6,15 @@ import logging
 from collections.abc import Mapping
 from typing import Any
 
-from rbm_tf.config import Config
+from rbm_tf.config.presets import ConfigSource
+from rbm_tf.config.settings import Config
 from rbm_tf.data.prepared import write_splits
 from rbm_tf.data.word_vectors import vectors_from_encoder, vectors_from_file
 from rbm_tf.errors import RbmError, function_name
-from rbm_tf.ops.backend import resolve
-from rbm_tf.presets import ConfigSource
+from rbm_tf.inference.paraphraser import Paraphraser
+from rbm_tf.models.architectures import new_evaluator, new_generator
+from rbm_tf.models.model import EvaluatorPart, GeneratorPart, Model
+from rbm_tf.ops.backend_choice import resolve
 from rbm_tf.rl.rewards import (
     ConstantReward,
     EvaluatorReward,
@@ -20,30 +23,21 @@ from rbm_tf.rl.rewards import (
     RewardFunction,
     RougeReward,
 )
-from rbm_tf.serving.paraphraser import Paraphraser
 from rbm_tf.storage.manifest import INITIAL, Manifest
-from rbm_tf.storage.model import (
-    EvaluatorPart,
-    GeneratorPart,
-    Model,
-    load_model,
-    new_evaluator,
-    new_generator,
-    save_part,
-)
+from rbm_tf.storage.model import load_model, save_part
 from rbm_tf.storage.seen import fingerprints
+from rbm_tf.text.codecs.vocabulary import Vocabulary, count_words
 from rbm_tf.text.tokenizer import to_tensor
-from rbm_tf.text.vocabulary import Vocabulary, count_words
-from rbm_tf.training.data_sources import Data, PathLike
-from rbm_tf.training.examples import paraphrases, sentences_of
-from rbm_tf.training.fit_evaluator import FitEvaluator
-from rbm_tf.training.inverse_rl import InverseRl
-from rbm_tf.training.loop import run_stage
+from rbm_tf.training.engine.loop import run_stage
+from rbm_tf.training.engine.workers import Workers, choose_strategy
 from rbm_tf.training.new_words import with_new_words
-from rbm_tf.training.plan import Plan, make_plan
-from rbm_tf.training.pretrain import Pretrain
-from rbm_tf.training.reinforce import Reinforce
-from rbm_tf.training.workers import Workers, choose_strategy
+from rbm_tf.training.planning.data_sources import Data, PathLike
+from rbm_tf.training.planning.examples import paraphrases, sentences_of
+from rbm_tf.training.planning.plan import Plan, make_plan
+from rbm_tf.training.stages.fit_evaluator import FitEvaluator
+from rbm_tf.training.stages.inverse_rl import InverseRl
+from rbm_tf.training.stages.pretrain import Pretrain
+from rbm_tf.training.stages.reinforce import Reinforce
 
 logger = logging.getLogger(__name__)
 
@@ -198,21 +192,17 @@ def _create_directory(plan: Plan, model: Model) -> None:
 
 def _reinforce(plan: Plan, model: Model) -> None:
     logger.info("Reinforcing with %s", plan.reinforce_inputs)
-    vocabulary = model.require_generator().vocabulary
     with contextlib.ExitStack() as stack:
-        reward: Reward
-        if plan.reward is not None:
-            reward = stack.enter_context(FunctionReward(plan.reward, vocabulary))
-        elif plan.reward_kind == "rouge2":
-            reward = RougeReward(vocabulary)
-        elif plan.reward_kind == "constant":
-            reward = ConstantReward()
+        if plan.reward_kind == "irl":
+            stage: Reinforce = InverseRl(model, plan.splits, plan.sentences)
         else:
-            evaluator = model.require_evaluator()
-            reward = EvaluatorReward(evaluator.network, evaluator.vocabulary, vocabulary)
-        stage: Reinforce
-        if plan.reward_kind == "irl" and isinstance(reward, EvaluatorReward):
-            stage = InverseRl(model, plan.splits, reward, plan.sentences)
-        else:
-            stage = Reinforce(model, plan.splits, reward, plan.sentences)
+            stage = Reinforce(model, plan.splits, _fixed_reward(plan, model, stack), plan.sentences)
         run_stage(stage, plan.directory, plan.reinforce_inputs)
+
+
+def _fixed_reward(plan: Plan, model: Model, stack: contextlib.ExitStack) -> Reward:
+    if plan.reward is not None:
+        return stack.enter_context(FunctionReward(plan.reward))
+    if plan.reward_kind == "evaluator":
+        return EvaluatorReward(model.require_evaluator())
+    return RougeReward() if plan.reward_kind == "rouge2" else ConstantReward()

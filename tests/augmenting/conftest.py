@@ -4,7 +4,7 @@ from rbm_tf import Paraphrase, Paraphrases
 from rbm_tf.augmenting.augmenter import Job
 from rbm_tf.augmenting.run import augment_file
 from rbm_tf.data.pairs import ReadOptions
-from rbm_tf.serving.options import Options
+from rbm_tf.inference.options import Options
 
 
 class Scripted:

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rbm_tf.config import Config
+from rbm_tf.config.settings import Config
 from rbm_tf.data import split_files
 from rbm_tf.data.pairs import Pair, read_pairs
 from rbm_tf.data.prepared import prepare_splits, read_splits, split_pairs, write_splits

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from rbm_tf.config.presets import load_config
 from rbm_tf.data.pairs import read_pairs
 from rbm_tf.data.prepared import prepare_splits, write_splits
-from rbm_tf.presets import load_config
 
 DATA = Path(os.environ.get("RBM_TEST_DATA", ""))
 QUORA = DATA / "quora/quora_duplicate_questions.tsv.gz"

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rbm_tf.config import Config, DataConfig
+from rbm_tf.config.settings import Config, DataConfig
 from rbm_tf.data.pairs import Pair, sentence_key
 from rbm_tf.data.prepared import prepare_splits, split_pairs
 from rbm_tf.errors import RbmError

@@ -1,7 +1,7 @@
 import collections
 import re
 
-from rbm_tf.config import Config
+from rbm_tf.config.settings import Config
 from rbm_tf.data.prepared import split_pairs
 from rbm_tf.data.synthetic import synthetic_pairs
 

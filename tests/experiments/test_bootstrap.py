@@ -3,7 +3,7 @@ import pytest
 
 from experiments import bootstrap
 from experiments.tables import verdict
-from rbm_tf.metrics.generation import generation_scores
+from rbm_tf.evaluation.metrics.generation import generation_scores
 
 SOURCES = ["how far is it to oslo ?", "who made the first car ?", "why is the sky so blue ?"]
 OUTPUTS = ["how far away is oslo ?", "who made the first car ?", "what makes the sky blue ?"]

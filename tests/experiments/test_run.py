@@ -9,7 +9,7 @@ from experiments.rows import ROWS, row_config
 from experiments.run import Experiment
 from experiments.tables import setting_section
 from experiments.tuning import load_trials, save_trial
-from rbm_tf.presets import flatten
+from rbm_tf.config.presets import flatten
 from tests.tiny import QUICK_RUN
 
 

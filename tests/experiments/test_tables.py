@@ -3,7 +3,7 @@ import numpy as np
 from experiments import bootstrap
 from experiments.records import Record, StageRecord, save_record
 from experiments.tables import setting_section
-from rbm_tf.metrics.report import HEADINGS
+from rbm_tf.evaluation.report import HEADINGS
 
 
 def save(folder, row, seed, score, evaluator=None, **stages):

@@ -6,13 +6,11 @@ import tensorflow as tf
 from scipy import integrate, stats
 
 import rbm_tf
+from rbm_tf.inference.export import export
+from rbm_tf.inference.options import Options
 from rbm_tf.ops import random
-from rbm_tf.search.drawing import next_word_log_probs
-from rbm_tf.search.teacher_forcing import teacher_force
-from rbm_tf.serving.export import export
-from rbm_tf.serving.options import Options
 from rbm_tf.storage.model_directory import ModelDirectory
-from rbm_tf.text.vocabulary import END, START, UNKNOWN
+from rbm_tf.text.sequences import END, START, UNKNOWN
 from tests.tiny import FIRST_COPIED, QUICK_RUN, A, B, enumerable_model, sequences
 
 BASELINES = ["attentive", "residual_lstm", "vae"]
@@ -27,15 +25,15 @@ def network(architecture, **sizes):
 @pytest.mark.parametrize("architecture", BASELINES)
 def test_steps_sum_to_one_never_copy_and_equal_teacher_forcing_in_a_batch(architecture):
     generator = network(architecture)
-    forced = teacher_force(generator, generator.encode(sequences(SOURCES)), sequences(TARGETS))
+    forced = generator.teacher_force(generator.encode(sequences(SOURCES)), sequences(TARGETS))
     for row, (source, target) in enumerate(zip(SOURCES, TARGETS, strict=True)):
         encoded = generator.encode(sequences([source]))
         state = encoded.initial_state
         for position, (previous, word) in enumerate(zip([START, *target], target, strict=False)):
-            step, state = generator.step(
-                encoded, tf.constant([0]), generator.embed(tf.constant([previous])), state
+            following, state = generator.step(
+                encoded, tf.constant([0]), tf.constant([previous]), state
             )
-            [log_probs] = next_word_log_probs(generator, step, encoded.source.ids).numpy()
+            [log_probs] = following.log_probs().numpy()
             assert np.exp(log_probs[:FIRST_COPIED]).sum() == pytest.approx(1, abs=1e-5)
             assert log_probs[word] == pytest.approx(
                 float(forced.log_probs[row, position]), abs=1e-5
@@ -50,7 +48,7 @@ def test_a_residual_joins_every_second_layer():
             weight.assign(tf.zeros_like(weight))
     encoded, word = generator.encode(sequences(SOURCES)), tf.constant([[1.0, 2], [3, 4]])
     at_rest = tuple(map(tf.zeros_like, encoded.initial_state))
-    np.testing.assert_array_equal(generator.step(encoded, None, word, at_rest)[0].features, word)
+    np.testing.assert_array_equal(generator.advance(encoded, None, word, at_rest)[0].features, word)
 
 
 def test_the_vae_pays_the_divergence_of_its_posterior_and_draws_from_it():

@@ -1,8 +1,8 @@
 import numpy as np
 
-from rbm_tf.config import EvaluatorConfig
-from rbm_tf.models.contextual_attention import ContextualAttention
-from rbm_tf.models.decomposable_attention import DecomposableAttention
+from rbm_tf.config.settings import EvaluatorConfig
+from rbm_tf.models.evaluators.contextual_attention import ContextualAttention
+from rbm_tf.models.evaluators.decomposable_attention import DecomposableAttention
 from rbm_tf.ops import backend as backends
 from rbm_tf.ops.compilation import compiled
 from tests.oracles import evaluator_logit, weights_of

@@ -2,7 +2,7 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from rbm_tf.models.lstm import Lstm
+from rbm_tf.models.layers.lstm import Lstm
 
 
 def test_it_agrees_with_keras_at_each_sentences_own_length():

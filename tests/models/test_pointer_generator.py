@@ -2,14 +2,12 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from rbm_tf.config import GeneratorConfig
-from rbm_tf.models.pointer_generator import PointerGenerator
+from rbm_tf.config.settings import GeneratorConfig
+from rbm_tf.models.generators.pointer_generator import PointerGenerator
 from rbm_tf.ops import backend as backends
 from rbm_tf.ops import random
 from rbm_tf.ops.compilation import compiled
-from rbm_tf.search.drawing import next_word_log_probs
-from rbm_tf.search.teacher_forcing import teacher_force
-from rbm_tf.text.vocabulary import END, PAD, START, UNKNOWN
+from rbm_tf.text.sequences import END, PAD, START, UNKNOWN
 from tests.oracles import GeneratorOracle, weights_of
 from tests.tiny import A, B, enumerable_model, sequences
 
@@ -25,7 +23,7 @@ def generator():
 
 def forced_log_probs(generator, source, target, keys=None):
     def force(source, target):
-        return teacher_force(generator, generator.encode(source, keys), target, keys).log_probs
+        return generator.teacher_force(generator.encode(source, keys), target, keys).log_probs
 
     return compiled(force)(source, target)
 
@@ -37,8 +35,8 @@ def stepwise_distributions(generator, source, target):
     state = [part[::-1] for part in encoded.initial_state]
     found, previous = [], tf.fill([len(rows)], START)
     for words in tf.transpose(target.ids[::-1]):
-        step, state = generator.step(encoded, rows, generator.embed(previous), state)
-        found.append(next_word_log_probs(generator, step, source.ids[::-1]))
+        following, state = generator.step(encoded, rows, previous, state)
+        found.append(following.log_probs())
         previous = words
     return np.stack(found, axis=1)[::-1]
 

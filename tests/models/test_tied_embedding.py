@@ -5,8 +5,8 @@ import pytest
 import tensorflow as tf
 
 from rbm_tf import RbmError
-from rbm_tf.models.building import named_weights
-from rbm_tf.presets import load_config
+from rbm_tf.config.presets import load_config
+from rbm_tf.models.layers.building import named_weights
 from rbm_tf.training import run
 from rbm_tf.training.new_words import with_new_words
 from tests.tiny import FIRST_COPIED, A, B, enumerable_model
@@ -45,7 +45,7 @@ def test_a_new_word_is_first_read_as_the_unknown_one():
     grown = with_new_words(model.config, model.generator, ["fig"] * 3)
     before = model.generator.network.embed(tf.constant([A, FIRST_COPIED]))
     np.testing.assert_allclose(grown.network.embed(tf.constant([A, FIRST_COPIED])), before)
-    assert len(grown.vocabulary) == FIRST_COPIED + 1
+    assert len(grown.codec) == FIRST_COPIED + 1
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ import tensorflow as tf
 from rbm_tf import RbmError
 from rbm_tf.ops import backend as backends
 from rbm_tf.ops import library, self_check
+from rbm_tf.ops.backend_choice import resolve
 from rbm_tf.ops.compilation import graph_function
 from tests.ops.cases import native_only
 
@@ -23,16 +24,16 @@ def fresh_cpu_process(monkeypatch):
 
 
 def forget():
-    for cached in (backends.resolve, library.load):
+    for cached in (resolve, library.load):
         cached.cache_clear()
 
 
 def assert_falls_back(caplog, reason):
-    assert backends.resolve("auto") == backends.resolve("auto") == "reference"
+    assert resolve("auto") == resolve("auto") == "reference"
     (warning,) = caplog.messages
     assert reason in warning and "\n" not in warning
     with pytest.raises(RbmError, match=reason):
-        backends.resolve("native")
+        resolve("native")
 
 
 def test_use_nests_and_unwinds():
@@ -45,20 +46,20 @@ def test_use_nests_and_unwinds():
 
 
 def test_names():
-    assert [backends.resolve(name) for name in ("reference", "xla")] == ["reference", "xla"]
+    assert [resolve(name) for name in ("reference", "xla")] == ["reference", "xla"]
     with pytest.raises(RbmError, match="Unknown backend 'cuda'"):
-        backends.resolve("cuda")
+        resolve("cuda")
 
 
 def test_auto_is_xla_with_a_gpu(monkeypatch):
     monkeypatch.setattr(tf.config, "get_visible_devices", lambda kind: [kind])
-    assert backends.resolve("auto") == "xla"
+    assert resolve("auto") == "xla"
 
 
 def test_auto_falls_back_from_an_xla_that_disagrees(monkeypatch, caplog):
     monkeypatch.setattr(tf.config, "get_visible_devices", lambda kind: [kind])
     monkeypatch.setattr(self_check, "compiled", lambda run: lambda x: [y + 1 for y in run(x)])
-    assert backends.resolve("auto") == "reference"
+    assert resolve("auto") == "reference"
     assert "the xla add_product disagrees" in caplog.text
 
 
@@ -66,7 +67,7 @@ def test_auto_falls_back_from_an_xla_that_disagrees(monkeypatch, caplog):
 def test_auto_is_native_even_in_the_middle_of_a_trace(backend, caplog):
     forget()
     with tf.Graph().as_default():
-        assert backends.resolve("auto") == "native"
+        assert resolve("auto") == "native"
     assert not caplog.messages
 
 

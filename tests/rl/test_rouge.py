@@ -4,8 +4,9 @@ from rouge_score.rouge_scorer import RougeScorer
 
 from rbm_tf.rl.rewards import RougeReward
 from rbm_tf.rl.rouge import rouge_2, rouge_l
+from rbm_tf.text.codecs.vocabulary import Vocabulary
+from rbm_tf.text.sequences import END, UNKNOWN
 from rbm_tf.text.tokenizer import to_tensor, tokenize
-from rbm_tf.text.vocabulary import END, UNKNOWN, Vocabulary
 from tests.tiny import FIRST_COPIED, A, B, sequences
 
 

@@ -4,7 +4,7 @@ import pytest
 from rbm_tf.ops import backend as backends
 from rbm_tf.ops.log_space import is_possible
 from rbm_tf.search.beam import beam_search
-from rbm_tf.text.vocabulary import END, START, UNKNOWN
+from rbm_tf.text.sequences import END, START, UNKNOWN
 from tests.oracles import GeneratorOracle, weights_of
 from tests.tiny import MAX_LENGTH, A, B, enumerable_model, sequences
 

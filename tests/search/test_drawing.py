@@ -4,7 +4,7 @@ import tensorflow as tf
 
 from rbm_tf.search.drawing import tempered_draw
 from rbm_tf.search.sampling import sample
-from rbm_tf.text.vocabulary import START, UNKNOWN
+from rbm_tf.text.sequences import START, UNKNOWN
 from tests.oracles import GeneratorOracle, weights_of
 from tests.tiny import A, enumerable_model, sequences
 

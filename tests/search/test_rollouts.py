@@ -7,7 +7,7 @@ import tensorflow as tf
 from rbm_tf.ops import backend as backends
 from rbm_tf.ops import random
 from rbm_tf.search.rollouts import roll_out
-from rbm_tf.text.vocabulary import END
+from rbm_tf.text.sequences import END
 from tests.oracles import GeneratorOracle, weights_of
 from tests.tiny import (
     MAX_LENGTH,

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import rbm_tf
-from rbm_tf.models.building import named_weights
+from rbm_tf.models.layers.building import named_weights
 from rbm_tf.storage.model_directory import ModelDirectory
 from tests.tiny import enumerable_model
 

@@ -3,9 +3,9 @@ import tensorflow as tf
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rbm_tf.text.restore import restore_text
+from rbm_tf.text.codecs.codec import Candidates
+from rbm_tf.text.codecs.vocabulary import Vocabulary
 from rbm_tf.text.tokenizer import to_strings, to_tensor, tokenize
-from rbm_tf.text.vocabulary import Vocabulary
 
 WORDS = "how what is can do I India the mean does it cost know you tell me ? , . 's ( ) $ -"
 VOCABULARY = Vocabulary({word.lower(): word for word in WORDS.split()})
@@ -14,7 +14,9 @@ VOCABULARY = Vocabulary({word.lower(): word for word in WORDS.split()})
 @tf.function(input_signature=[tf.TensorSpec([1], tf.string)] * 2, autograph=False)
 def _rewrite(source_text, output_words):
     source, output = tokenize(source_text, 99), tokenize(output_words, 99)
-    return restore_text(VOCABULARY, source, [0], VOCABULARY.encode_target(output, source, 99))
+    return Candidates(
+        VOCABULARY, source, tf.constant([0]), VOCABULARY.encode_target(output, source, 99)
+    ).texts
 
 
 def rewrite(source, output):

@@ -1,9 +1,10 @@
 import tensorflow as tf
 
-from rbm_tf.text.hashed_vocabulary import HashedVocabulary
+from rbm_tf.text.codecs.hashed_vocabulary import HashedVocabulary
+from rbm_tf.text.codecs.vocabulary import Vocabulary
+from rbm_tf.text.sequences import END, UNKNOWN
 from rbm_tf.text.tokenizer import to_strings, to_tensor, tokenize
-from rbm_tf.text.vocabulary import END, UNKNOWN, Vocabulary
-from tests.tiny import A, B, as_tuples
+from tests.tiny import A, B, as_tuples, sequences
 
 VOCABULARY = Vocabulary({"a": "a", "b": "b"})
 
@@ -36,11 +37,14 @@ def test_a_target_that_fills_the_length_has_no_end():
 
 
 def test_decoding_takes_copied_words_from_each_rows_source():
-    words = VOCABULARY.decode(tf.constant([[7, A], [6, B]]), tokens("x y", "z").words)
-    assert [to_strings(row) for row in words] == [["y", "a"], ["z", "b"]]
+    words = VOCABULARY.decode(
+        sequences([[6, B], [7, A]]), tokens("x y", "z"), tf.constant([1, 0])
+    ).words
+    assert [to_strings(row) for row in words] == [["z", "b"], ["y", "a"]]
 
 
 def test_the_evaluators_unknown_words_hash_to_the_same_ids_in_every_version():
-    ids = HashedVocabulary(["a", "b"], 3).encode(tf.constant(["b", "Hello", "TensorFlow", "2.x"]))
+    text = tokens("")._replace(words=tf.constant([["b", "Hello", "TensorFlow", "2.x"]]))
+    [ids] = HashedVocabulary(["a", "b"], 3).encode(text).ids
     # The buckets 0, 2 and 2 are the example in the documentation of to_hash_bucket_fast.
     assert ids.numpy().tolist() == [1, 2, 4, 4]

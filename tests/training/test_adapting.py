@@ -6,24 +6,23 @@ import tensorflow as tf
 
 import rbm_tf
 from rbm_tf import RbmError
-from rbm_tf.search.teacher_forcing import teacher_force
 from rbm_tf.storage.model_directory import ModelDirectory
 from rbm_tf.text.tokenizer import to_tensor, tokenize
 from rbm_tf.training.new_words import with_new_words
-from rbm_tf.training.plan import make_plan
+from rbm_tf.training.planning.plan import make_plan
 from tests.tiny import enumerable_model
 
 
 def test_common_new_words_are_added_and_change_little_at_first():
     model = enumerable_model({"generator.new_words": 2})
     grown = with_new_words(model.config, model.generator, ["b Kiwi fig"] * 4 + ["plum x"] * 3)
-    assert grown.vocabulary.spellings == {"a": "a", "b": "b", "fig": "fig", "kiwi": "Kiwi"}
-    assert len(with_new_words(model.config, model.generator, ["plum"] * 2).vocabulary) == 6
+    assert grown.codec.spellings == {"a": "a", "b": "b", "fig": "fig", "kiwi": "Kiwi"}
+    assert len(with_new_words(model.config, model.generator, ["plum"] * 2).codec) == 6
 
     def probabilities(vocabulary, network):
         source, target = (tokenize(to_tensor([text]), 5) for text in ("a kiwi", "kiwi b"))
         encoded = network.encode(vocabulary.encode_source(source))
-        forced = teacher_force(network, encoded, vocabulary.encode_target(target, source, 3))
+        forced = network.teacher_force(encoded, vocabulary.encode_target(target, source, 3))
         return tf.exp(forced.log_probs)
 
     np.testing.assert_allclose(probabilities(*grown), probabilities(*model.generator), atol=0.025)

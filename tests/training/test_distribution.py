@@ -18,7 +18,7 @@ import rbm_tf
 from rbm_tf import RbmError
 from rbm_tf.storage.arrays import load_arrays
 from rbm_tf.storage.model_directory import ModelDirectory
-from rbm_tf.training.workers import choose_strategy
+from rbm_tf.training.engine.workers import choose_strategy
 from tests.tiny import QUICK_RUN
 
 # Adam would blow the rounding of a gradient near zero up to a whole step. The batch does not

@@ -1,6 +1,6 @@
 from rbm_tf.data.pairs import Pair
 from rbm_tf.data.splits import Splits
-from rbm_tf.training import examples
+from rbm_tf.training.planning import examples
 
 YES, NO, UNSAID = Pair("a", "b", 1), Pair("c", "d", 0), Pair("e", "f", None)
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from rbm_tf.training.heatmaps import attention_map, value_map
+from rbm_tf.training.engine.heatmaps import attention_map, value_map
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -8,11 +8,10 @@ import pytest
 import rbm_tf
 from rbm_tf.data.pairs import Pair
 from rbm_tf.data.synthetic import synthetic_pairs
-from rbm_tf.rl.rewards import EvaluatorReward
 from rbm_tf.storage.arrays import load_arrays
 from rbm_tf.storage.model_directory import ModelDirectory
-from rbm_tf.training.inverse_rl import InverseRl
-from rbm_tf.training.ranking import Ranking
+from rbm_tf.training.stages.inverse_rl import InverseRl
+from rbm_tf.training.stages.ranking import Ranking
 from tests.tiny import QUICK_RUN, enumerable_model
 
 FIRST = 350
@@ -72,10 +71,8 @@ def test_it_learns_to_rank_references_above_samples_from_paraphrases_alone(unbro
 @pytest.mark.parametrize(("penalty", "recovers"), [(0.0, False), (0.01, True)])
 def test_only_the_penalty_moves_an_evaluator_that_has_saturated(penalty, recovers):
     model = enumerable_model({"reinforce.irl": {"logit_penalty": penalty, "curriculum": False}})
-    vocabulary, network = model.evaluator
-    network.decide.bias.assign([30.0])
-    reward = EvaluatorReward(network, vocabulary, model.generator.vocabulary)
-    [step] = itertools.islice(Ranking(model, [Pair("a x", "b x", 1)] * 4, reward, 1).steps(0), 1)
+    model.evaluator.network.decide.bias.assign([30.0])
+    [step] = itertools.islice(Ranking(model, [Pair("a x", "b x", 1)] * 4, 1).steps(0), 1)
     assert step["reference_reward"] == step["sample_reward"] == 1
     assert (step["gradient_norm"] > 1e-3) == recovers
 

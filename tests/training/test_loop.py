@@ -10,13 +10,13 @@ from pathlib import Path
 import pytest
 
 from rbm_tf import RbmError
-from rbm_tf.config import StageConfig
+from rbm_tf.config.settings import StageConfig
 from rbm_tf.storage.arrays import load_arrays
 from rbm_tf.storage.manifest import Manifest
 from rbm_tf.storage.model_directory import ModelDirectory
-from rbm_tf.training.loop import run_stage
-from rbm_tf.training.optimizer import Optimizer
-from rbm_tf.training.stage import Stage
+from rbm_tf.training.engine.loop import run_stage
+from rbm_tf.training.engine.optimizer import Optimizer
+from rbm_tf.training.engine.stage import Stage
 from tests.tiny import enumerable_model
 
 

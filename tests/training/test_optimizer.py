@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from rbm_tf.config import StageConfig
-from rbm_tf.training.optimizer import Optimizer, learning_rate
+from rbm_tf.config.settings import StageConfig
+from rbm_tf.training.engine.optimizer import Optimizer, learning_rate
 
 
 def test_the_rate_rises_then_falls_to_its_final_share():

@@ -9,8 +9,8 @@ from rbm_tf.data.pairs import Pair
 from rbm_tf.data.splits import Splits
 from rbm_tf.rl.rewards import ConstantReward, Reward
 from rbm_tf.storage.model_directory import ModelDirectory
-from rbm_tf.text.vocabulary import END
-from rbm_tf.training.reinforce import Reinforce
+from rbm_tf.text.sequences import END
+from rbm_tf.training.stages.reinforce import Reinforce
 from tests.oracles import GeneratorOracle, weights_of
 from tests.tiny import MAX_LENGTH, QUICK_RUN, A, B, enumerable_model, toy_reward, toy_scorer
 
@@ -22,7 +22,7 @@ class ToyReward(Reward):
         self.scale = scale
 
     def prepare(self, source, reference):
-        return lambda *candidates: self.scale * toy_scorer(*candidates)
+        return lambda found: self.scale * toy_scorer(found.sentences, found.outputs)
 
 
 def ascent_direction(settings, reward, pairs, sentences=(), steps=1):

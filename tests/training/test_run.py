@@ -11,12 +11,12 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import rbm_tf
 from rbm_tf import RbmError
-from rbm_tf.config import Config
+from rbm_tf.config.settings import Config
 from rbm_tf.data.prepared import read_splits
 from rbm_tf.data.synthetic import synthetic_pairs
 from rbm_tf.storage.arrays import load_arrays
 from rbm_tf.storage.model_directory import ModelDirectory
-from rbm_tf.training.plan import make_plan
+from rbm_tf.training.planning.plan import make_plan
 from tests.tiny import QUICK_RUN
 
 PAIRS = synthetic_pairs(200, seed=9)

@@ -6,17 +6,18 @@ import pytest
 import tensorflow as tf
 
 from rbm_tf import Paraphraser
+from rbm_tf.config.presets import load_config
 from rbm_tf.data.pairs import Pair
 from rbm_tf.data.splits import Splits
 from rbm_tf.data.synthetic import synthetic_pairs
-from rbm_tf.presets import load_config
+from rbm_tf.models.architectures import new_evaluator
+from rbm_tf.models.model import Model
 from rbm_tf.rl.rewards import EvaluatorReward
-from rbm_tf.storage.model import Model, new_evaluator
-from rbm_tf.text.vocabulary import count_words
-from rbm_tf.training.examples import sentences_of
-from rbm_tf.training.fit_evaluator import FitEvaluator
-from rbm_tf.training.pretrain import Pretrain
-from rbm_tf.training.reinforce import Reinforce
+from rbm_tf.text.codecs.vocabulary import count_words
+from rbm_tf.training.planning.examples import sentences_of
+from rbm_tf.training.stages.fit_evaluator import FitEvaluator
+from rbm_tf.training.stages.pretrain import Pretrain
+from rbm_tf.training.stages.reinforce import Reinforce
 from tests.tiny import enumerable_model, sequences
 
 PAIRS = [
@@ -28,10 +29,7 @@ PAIRS = [
 
 
 def reinforce(model, splits):
-    vocabulary, network = model.evaluator
-    return Reinforce(
-        model, splits, EvaluatorReward(network, vocabulary, model.generator.vocabulary)
-    )
+    return Reinforce(model, splits, EvaluatorReward(model.evaluator))
 
 
 def take_steps(make_stage, backend, precision="float32"):

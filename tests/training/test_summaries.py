@@ -8,7 +8,7 @@ from tensorboard.backend.event_processing.plugin_event_accumulator import EventA
 from tensorboard.plugins.text.text_plugin import text_array_to_html
 
 from rbm_tf.errors import RbmError
-from rbm_tf.training.summaries import Summaries
+from rbm_tf.training.engine.summaries import Summaries
 
 MARKUP = [
     "**bold** _slanted_ # title",

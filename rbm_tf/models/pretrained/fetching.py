@@ -18,6 +18,7 @@ from typing import Any
 import huggingface_hub
 import safetensors
 from huggingface_hub import errors as hub_errors
+from huggingface_hub.utils import logging as hub_logging
 from huggingface_hub.utils import validate_repo_id
 
 from rbm_tf.errors import RbmError
@@ -244,10 +245,9 @@ def _checksum_on_the_hub(path: Path) -> str | None:
 @contextlib.contextmanager
 def _hub_calls(name: str, revision: str | None, advice: str | None = None) -> Iterator[None]:
     """Turns a failure into one line, and keeps back the library's warnings but not its bars."""
-    hub_logger = logging.getLogger("huggingface_hub")
-    level = hub_logger.level
+    level = hub_logging.get_verbosity()
     if "HF_HUB_VERBOSITY" not in os.environ:
-        hub_logger.setLevel(logging.ERROR)
+        hub_logging.set_verbosity(logging.ERROR)
     try:
         with warnings.catch_warnings(action="ignore"):
             yield
@@ -265,7 +265,7 @@ def _hub_calls(name: str, revision: str | None, advice: str | None = None) -> It
         )
         raise RbmError(f"{name}: {_cause(error, revision)}; {advice}") from error
     finally:
-        hub_logger.setLevel(level)
+        hub_logging.set_verbosity(level)
 
 
 def _cause(error: BaseException, revision: str | None) -> str:

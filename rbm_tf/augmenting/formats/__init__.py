@@ -1,0 +1,1 @@
+"""Each format yields labelled examples, and writes new ones back."""

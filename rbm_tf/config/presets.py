@@ -1,0 +1,139 @@
+"""Turns a preset's name, a YAML file or a mapping, plus overrides, into a checked `Config`."""
+
+import difflib
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import pydantic
+import yaml
+
+from rbm_tf.config.settings import Config
+from rbm_tf.errors import RbmError
+
+ConfigSource = str | os.PathLike[str] | Mapping[str, Any]
+_Layer = tuple[Path | None, dict[str, Any]]
+
+
+def preset_files() -> dict[str, Path]:
+    """The shipped presets by name: inside the package once installed, beside it in a checkout."""
+    package = Path(__file__).parents[1]
+    folder = package / "configs" if (package / "configs").is_dir() else package.parent / "configs"
+    return {path.stem: path for path in sorted(folder.glob("*.yaml"))}
+
+
+def load_config(source: ConfigSource, overrides: Mapping[str, Any] | None = None) -> Config:
+    """Resolves `extends`, applies overrides such as `{"pretrain.steps": 10}`, and checks all.
+
+    In a list of sources such as "quora2,rbm_irl", each overrides those before it.
+    """
+    if not isinstance(source, str | os.PathLike | Mapping):
+        raise RbmError(f"config must be a preset's name, a YAML file or a mapping, not {source!r}")
+    if not isinstance(overrides, Mapping | None):
+        raise RbmError(f"overrides must map settings to values, as in {{'seed': 2}}: {overrides!r}")
+    settings: dict[str, Any] = {}
+    for _, layer in _layers(source, Path(), ()):
+        settings = _merge(settings, layer)
+    for dotted_key, value in (overrides or {}).items():
+        for key in reversed(dotted_key.split(".")):
+            value = {key: value}
+        settings = _merge(settings, value)
+    try:
+        return Config.model_validate(settings)
+    except pydantic.ValidationError as error:
+        name = "config" if isinstance(source, Mapping) else f"config {os.fspath(source)}"
+        raise RbmError(f"{name}: {'; '.join(map(_explain, error.errors()))}") from None
+
+
+def parse_overrides(assignments: Iterable[str]) -> dict[str, Any]:
+    """Reads `key=value` strings, each value as YAML."""
+    overrides = {}
+    for assignment in assignments:
+        key, equals, value = assignment.partition("=")
+        if not equals or not key.strip():
+            raise RbmError(f"--set={assignment}: expected key=value, as in pretrain.epochs=3")
+        overrides[key.strip()] = _parse_yaml(value, f"--set={assignment}")
+    return overrides
+
+
+def to_yaml(config: Config) -> str:
+    """Every setting, defaults included, in a form that `load_config` reads back."""
+    return yaml.safe_dump(config.model_dump(mode="json"), sort_keys=False, allow_unicode=True)
+
+
+def flatten(settings: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Nested settings under dotted keys."""
+    flat = {}
+    for key, value in settings.items():
+        if isinstance(value, Mapping):
+            flat.update(flatten(value, f"{prefix}{key}."))
+        else:
+            flat[f"{prefix}{key}"] = value
+    return flat
+
+
+def _layers(source: ConfigSource, folder: Path, visited: tuple[Path, ...]) -> list[_Layer]:
+    """What `source` extends, then its own settings, in the order that they apply."""
+    path = None
+    if isinstance(source, Mapping):
+        settings = dict(source)
+    elif isinstance(source, str) and "," in source and not (folder / source).is_file():
+        settings = {"extends": [name.strip() for name in source.split(",")]}
+    else:
+        path = _find(source, folder).resolve()
+        if path in visited:
+            raise RbmError(f"{path}: `extends` leads back to this file")
+        settings, folder, visited = _read(path), path.parent, (*visited, path)
+    parents = settings.pop("extends", None) or []
+    layers: list[_Layer] = []
+    for parent in parents if isinstance(parents, list) else [parents]:
+        *inherited, own = _layers(str(parent), folder, visited)
+        # Applied again, a shared ancestor would undo what the earlier parents changed in it.
+        layers += [*(layer for layer in inherited if layer not in layers), own]
+    return [*layers, (path, settings)]
+
+
+def _find(source: str | os.PathLike[str], folder: Path) -> Path:
+    presets = preset_files()
+    if isinstance(source, str) and source in presets:
+        return presets[source]
+    if (folder / source).is_file():
+        return folder / source
+    raise RbmError(f"config {os.fspath(source)}: no such file or preset ({', '.join(presets)})")
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        settings = _parse_yaml(path.read_bytes(), str(path))
+    except OSError as error:
+        raise RbmError(f"{path}: cannot read: {error.strerror}") from error
+    if not isinstance(settings, dict | None):
+        raise RbmError(f"{path}: expected `key: value` settings")
+    return settings or {}
+
+
+def _parse_yaml(text: str | bytes, origin: str) -> Any:
+    try:
+        return yaml.safe_load(text)
+    except (yaml.YAMLError, ValueError) as error:
+        raise RbmError(f"{origin}: not valid YAML: {' '.join(str(error).split())}") from None
+
+
+def _merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for key, value in changes.items():
+        both_sections = isinstance(value, Mapping) and isinstance(merged.get(key), Mapping)
+        merged[key] = _merge(merged[key], value) if both_sections else value
+    return merged
+
+
+def _explain(problem: Mapping[str, Any]) -> str:
+    key = ".".join(map(str, problem["loc"]))
+    if problem["type"] == "extra_forbidden":
+        defaults = Config().model_dump()
+        close = difflib.get_close_matches(key, [*defaults, *flatten(defaults)], n=1)
+        return f"unknown setting {key}" + (f" (did you mean {close[0]}?)" if close else "")
+    if problem["type"] == "value_error":
+        return f"{key}: {problem['ctx']['error']}"
+    return f"{key}={problem['input']!r}: {problem['msg']}"

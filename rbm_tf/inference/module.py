@@ -1,0 +1,169 @@
+"""The whole model as graphs from raw strings to strings and scores."""
+
+import functools
+from collections.abc import Callable
+
+import tensorflow as tf
+
+from rbm_tf.inference.checks import with_an_end_mark
+from rbm_tf.inference.lines import by_sentence
+from rbm_tf.inference.options import MAX_TEXT_BYTES
+from rbm_tf.inference.request import REQUEST_SPEC, Answers, Request, admit, fits
+from rbm_tf.inference.selection import Selection
+from rbm_tf.models.model import Model
+from rbm_tf.ops import loops, random
+from rbm_tf.ops.backend import Backend
+from rbm_tf.ops.chunks import map_in_chunks
+from rbm_tf.ops.compilation import graph_function
+from rbm_tf.search.beam import Hypotheses, beam_search, length_normalized
+from rbm_tf.search.drawing import tempered_draw
+from rbm_tf.search.novelty import copying_costs
+from rbm_tf.search.sampling import draw_uniforms, sample
+from rbm_tf.text.sequences import Sequences
+from rbm_tf.text.tokenizer import Tokens, tokenize
+
+# Enough rows for matrix products to run near their peak, and few enough to bound memory.
+ROWS_AT_ONCE = 512
+# Samples repeat each other and the input, so more are drawn than were asked for.
+_DRAWS_PER_PARAPHRASE = 4
+# The checks throw away about as many candidates as they keep.
+_BEAMS_PER_CHECKED_PARAPHRASE = 2
+
+_TEXTS = tf.TensorSpec([None], tf.string)
+
+
+class ServingModule:
+    """Validation, the Python API, the command line and the export all run these functions.
+
+    Attributes:
+        search, sample: a request to its answers. Each is traced on first use.
+        search_or_sample: the same, as each row's temperature says.
+        score: `(sources, targets)` to the evaluator's probabilities, and whether a side was cut.
+    """
+
+    def __init__(self, model: Model, backend: Backend):
+        self.model = model
+        self._select = Selection(model) if model.generator else None
+        # A search drops finished rows, which XLA cannot do.
+        backend = "reference" if backend == "xla" else backend
+        self.search, self.sample, self.search_or_sample = (
+            graph_function(functools.partial(self._answer, work), [REQUEST_SPEC], backend)
+            for work in (self._search, self._sample, self._search_or_sample)
+        )
+        self.score = graph_function(self._score_all, [_TEXTS, _TEXTS], backend)
+
+    def candidate_count(
+        self, n: tf.Tensor | int, samples: tf.Tensor | bool, beam_size: tf.Tensor | int = 0
+    ) -> tf.Tensor:
+        """The draws for `n` answers; or the beam size, widened to hold them and the copy."""
+        decode = self.model.config.decode
+        needed = n * (_BEAMS_PER_CHECKED_PARAPHRASE if decode.checks else 1) + decode.skip_copies
+        beams = tf.maximum(tf.where(beam_size > 0, beam_size, decode.beam_size), needed)
+        return tf.where(samples, n * _DRAWS_PER_PARAPHRASE, beams)
+
+    def _answer(self, work: Callable[[Request], Answers], asked: Request) -> Answers:
+        """`work(chunk)` for the whole request. A chunk's rows search or sample alike."""
+        request, refusal = admit(asked, self.model.config.decode)
+        width = tf.maximum(tf.reduce_max(request.n), 1)
+
+        def answer(rows: Request) -> Answers:
+            kinds = rows.n, rows.beam_size, rows.top_k, tf.bitcast(rows.temperature, tf.int32)
+            counts = self.candidate_count(rows.n, rows.temperature > 0, rows.beam_size)
+            return map_in_chunks(
+                lambda chunk: work(chunk).padded(width),
+                rows,
+                Answers.for_no_rows(width),
+                lengths=tf.strings.length(rows.text),
+                groups=tf.raw_ops.UniqueV2(x=tf.stack(kinds, axis=1), axis=[0])[1],
+                chunk_sizes=tf.maximum(ROWS_AT_ONCE // counts, 1),
+            )
+
+        splits = self.model.config.decode.by_sentence
+        answers = by_sentence(answer, request) if splits else answer(request)
+        return answers._replace(
+            reason=tf.where(refusal == "", answers.reason, refusal),
+            truncated=answers.truncated | ~fits(asked.text),
+        )
+
+    def _search_or_sample(self, request: Request) -> Answers:
+        samples = request.temperature[0] > 0
+        return tf.cond(samples, lambda: self._sample(request), lambda: self._search(request))
+
+    def _search(self, request: Request) -> Answers:
+        """The `n` best of a beam search."""
+        config = self.model.config
+        codec, generator = self.model.require_generator()
+        source = self._read(request.text)
+        encoded = generator.encode(codec.encode_source(source))
+        candidates = beam_search(
+            generator,
+            encoded,
+            self.candidate_count(request.n[0], False, request.beam_size[0]),
+            config.generator.max_target_length,
+            config.decode.length_penalty,
+            config.decode.ban_unknown,
+            self._novelty(request, encoded.source),
+        )
+        assert self._select is not None
+        return self._select(request, source, candidates, in_order=False)
+
+    def _sample(self, request: Request) -> Answers:
+        """The first `n` distinct samples, in order of score."""
+        config = self.model.config
+        codec, generator = self.model.require_generator()
+        source = self._read(request.text)
+        keys = random.text_keys(request.seed, request.text)
+        encoded = generator.encode_at_random(codec.encode_source(source), keys)
+        draws = self.candidate_count(request.n[0], True)
+        uniforms = draw_uniforms(keys, draws, config.generator.max_target_length)
+        draw = tempered_draw(request.temperature[0], request.top_k[0], config.decode.ban_unknown)
+        outputs, sentences, choices = sample(generator, encoded, uniforms, draw)
+
+        encoded, novelty = loops.gather_rows(
+            (encoded, self._novelty(request, encoded.source)), sentences
+        )
+        costs = copying_costs(outputs.ids[:, :-1], outputs.ids[:, 1:], encoded.source.ids, novelty)
+        log_probs = tf.concat([generator.teacher_force(encoded, outputs).log_probs, -costs], 1)
+        scores = length_normalized(
+            tf.reduce_sum(log_probs, axis=1), outputs.lengths, config.decode.length_penalty
+        )
+        candidates = loops.gather_rows(Hypotheses(outputs.ids, scores), choices)
+        assert self._select is not None
+        return self._select(request, source, candidates, in_order=True)
+
+    def _score_all(self, sources: tf.Tensor, targets: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        tf.debugging.assert_equal(tf.size(sources), tf.size(targets), "a source for each target")
+        lengths = tf.strings.length(sources) + tf.strings.length(targets)
+        return map_in_chunks(
+            lambda pairs: self._score(*pairs),
+            (sources, targets),
+            (tf.zeros([0]), tf.zeros([0], tf.bool)),
+            lengths,
+            ROWS_AT_ONCE // 2,
+        )
+
+    def _score(self, sources: tf.Tensor, targets: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        evaluator = self.model.require_evaluator()
+        max_length = self.model.config.evaluator.max_length
+        source, target = (
+            self._tokenize(tf.strings.substr(texts, 0, MAX_TEXT_BYTES), max_length)
+            for texts in (sources, targets)
+        )
+        scores = tf.sigmoid(evaluator.network.logits(*map(evaluator.encode, (source, target))))
+        is_blank = (source.lengths == 0) | (target.lengths == 0)
+        is_cut = evaluator.codec.truncates(source) | evaluator.codec.truncates(target)
+        is_cut |= ~fits(sources) | ~fits(targets)
+        return tf.where(is_blank, 0.0, scores), is_cut
+
+    def _novelty(self, request: Request, source: Sequences) -> tf.Tensor:
+        """[batch, source width]. To finish a word is free, or novelty would misspell names."""
+        opens_word = self.model.require_generator().codec.opens_word(source)
+        return tf.where(opens_word, request.novelty[:, None], 0.0)
+
+    def _read(self, texts: tf.Tensor) -> Tokens:
+        config = self.model.config
+        texts = with_an_end_mark(texts) if config.decode.checks else texts
+        return self._tokenize(texts, config.generator.max_source_length)
+
+    def _tokenize(self, texts: tf.Tensor, max_length: int) -> Tokens:
+        return tokenize(texts, max_length, unit=self.model.config.tokens)

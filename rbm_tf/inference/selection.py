@@ -1,0 +1,124 @@
+"""Turns a search's candidates into answers: natural text, distinct, best first."""
+
+import tensorflow as tf
+
+from rbm_tf.inference import checks, phrases
+from rbm_tf.inference.request import Answers, Request, first_reason
+from rbm_tf.models.model import Model
+from rbm_tf.ops.log_space import LOG_ZERO, is_possible
+from rbm_tf.ops.loops import gather_rows, indices_where
+from rbm_tf.search.beam import Hypotheses
+from rbm_tf.text.codecs.codec import Candidates
+from rbm_tf.text.restore import restore_text
+from rbm_tf.text.sequences import END, Sequences
+from rbm_tf.text.tokenizer import Text, Tokens, tokenize, word_hashes
+
+EMPTY_INPUT = "the input is empty"
+TOO_LONG = "the sentence is longer than the model reads"
+NO_CANDIDATE = "the model wrote no candidate"
+ONLY_COPIES = "every candidate repeats the input"
+PHRASE_LOST = "every candidate loses a phrase to keep"
+FAILED_CHECKS = "every candidate changes what must stay, repeats itself or only reorders the input"
+SCORE_TOO_LOW = "no candidate reaches the minimum score"
+
+
+class Selection:
+    """Follows the model's `decode` settings."""
+
+    def __init__(self, model: Model):
+        self._settings = model.config.decode
+        self._codec = model.require_generator().codec
+        self._evaluator = model.evaluator if self._settings.evaluator_weight else None
+
+    def __call__(
+        self, request: Request, source: Tokens, candidates: Hypotheses, in_order: bool
+    ) -> Answers:
+        """Keeps the best `n` acceptable `candidates` of each source, or with `in_order` the first.
+
+        All rows have the same `n`, and there are at least that many candidates.
+        """
+        batch, count, width = tf.unstack(tf.shape(candidates.ids), 3)
+        n, sentences = request.n[0], tf.repeat(tf.range(batch), count)
+        outputs = Sequences.of_padded(tf.reshape(candidates.ids, [batch * count, width]))
+        found, unit = Candidates(self._codec, source, sentences, outputs), self._codec.unit
+        wording = tf.reshape(self._wording(found), [batch, count])
+        is_cut = tf.reduce_all(candidates.ids != END, axis=2)
+        is_too_long = self._codec.truncates(source)
+        read = checks.Wording.of(source.words)
+        kept_spans = phrases.locate(request.keep, source, unit)
+
+        # Each test's [batch, count] survivors, under the reason to give if there are none.
+        tests = {
+            EMPTY_INPUT: (source.lengths > 0)[:, None],
+            TOO_LONG: ~(is_too_long & self._settings.checks)[:, None],
+            NO_CANDIDATE: is_possible(candidates.scores) & (wording != ""),
+        }
+        if self._settings.skip_copies:
+            tests[ONLY_COPIES] = wording != self._wording(source)[:, None]
+        wanted = gather_rows((read.ids, kept_spans), sentences)
+        holds = phrases.holds_spans(word_hashes(found.words), *wanted)
+        tests[PHRASE_LOST] = tf.reshape(holds, [batch, count])
+        if self._settings.checks:
+            passes = checks.passes(
+                checks.Wording.of(checks.without_end_marks(found.draft).words),
+                *gather_rows((read, source.spaced, self._codec.unknown_words(source)), sentences),
+            )
+            tests[FAILED_CHECKS] = tf.reshape(passes, [batch, count]) & ~is_cut
+        acceptable, fails = tf.ones([batch, count], tf.bool), {}
+        for reason, survives in tests.items():
+            acceptable &= survives
+            fails[reason] = ~tf.reduce_any(acceptable, axis=1)
+
+        log_scores = self._log_scores(found, candidates.scores, acceptable)
+        acceptable &= tf.exp(log_scores) >= request.min_score[:, None]
+        fails[SCORE_TOO_LOW] = ~tf.reduce_any(acceptable, axis=1)
+        acceptable &= ~_repeats_an_earlier(wording, acceptable)
+        if in_order:
+            acceptable &= tf.cumsum(tf.cast(acceptable, tf.int32), axis=1) <= n
+
+        log_scores, order = tf.math.top_k(tf.where(acceptable, log_scores, LOG_ZERO), n)
+        is_filled, cut = (tf.gather(x, order, batch_dims=1) for x in (acceptable, is_cut))
+        chosen = found.take(tf.reshape(order + count * tf.range(batch)[:, None], [-1]))
+        draft = checks.without_end_marks(chosen.draft) if self._settings.checks else chosen.draft
+        texts = restore_text(draft, source, chosen.sentences, unit, phrases.covered(kept_spans))
+        texts = tf.reshape(texts, [batch, n])
+        if self._settings.checks:
+            typed = tokenize(request.text, tf.shape(source.words)[1], unit=unit)
+            texts = checks.with_typed_endings(texts, typed)
+        return Answers(
+            paraphrases=tf.where(is_filled, texts, ""),
+            scores=tf.exp(log_scores),
+            count=tf.reduce_sum(tf.cast(is_filled, tf.int32), axis=1),
+            reason=first_reason(fails),
+            truncated=is_too_long | tf.reduce_any(cut & is_filled, axis=1),
+        )
+
+    def _log_scores(
+        self, found: Candidates, likelihoods: tf.Tensor, acceptable: tf.Tensor
+    ) -> tf.Tensor:
+        """[batch, count] a weighted mean of the logs of the generator's and evaluator's scores."""
+        if self._evaluator is None:
+            return likelihoods
+        rows = indices_where(tf.reshape(acceptable, [-1]))
+        judged = self._evaluator.prepare(found.source)(found.take(rows))
+        judged = tf.scatter_nd(rows[:, None], judged, tf.shape(found.sentences))
+        log_judged = tf.math.log(tf.maximum(tf.reshape(judged, tf.shape(likelihoods)), 1e-30))
+        weight = self._settings.evaluator_weight
+        return weight * log_judged + (1 - weight) * likelihoods
+
+    def _wording(self, text: Text) -> tf.Tensor:
+        """[rows] strings that are equal where two rows say the same; with `skip_copies`, even if
+        their spacing or punctuation differs."""
+        words, counted = text.words, text.words != ""
+        if self._settings.skip_copies:
+            counted &= ~tf.strings.regex_full_match(words, r"\pP+")
+        else:
+            words = words + " "
+        return tf.strings.reduce_join(tf.where(counted, words, ""), axis=1)
+
+
+def _repeats_an_earlier(wording: tf.Tensor, counted: tf.Tensor) -> tf.Tensor:
+    """Everything is [batch, count]."""
+    places = tf.range(tf.shape(wording)[1])
+    same_as = (wording[:, :, None] == wording[:, None, :]) & counted[:, None, :]
+    return tf.reduce_any(same_as & (places < places[:, None]), axis=2)

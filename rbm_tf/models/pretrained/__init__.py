@@ -1,0 +1,1 @@
+"""Other people's weights: fetching them, checking them and reading them."""

@@ -1,0 +1,53 @@
+"""Lays the words of a padded batch end to end, so that dense layers do no work on padding."""
+
+import tensorflow as tf
+
+from rbm_tf.ops import random
+from rbm_tf.ops.compilation import needs_static_shapes
+
+
+class Packing:
+    """The words that `mask` [batch, width] marks.
+
+    XLA cannot drop a varying number of rows, so there padding is carried along and zeroed after.
+    """
+
+    def __init__(self, mask: tf.Tensor):
+        self._mask = mask
+        self._keeps_padding = needs_static_shapes()
+        batch, width = tf.unstack(tf.shape(mask), 2)
+        if self._keeps_padding:
+            flat = tf.range(batch * width)
+        else:
+            flat = tf.cast(tf.where(tf.reshape(mask, [-1]))[:, 0], tf.int32)
+        self.rows = flat // width  # [words]
+        self.columns = flat % width  # [words]
+        self._positions = tf.stack([self.rows, self.columns], axis=1)
+
+    def pack(self, padded: tf.Tensor, time_major: bool = False) -> tf.Tensor:
+        """[words, ...] from [batch, width, ...], or from [width, batch, ...] if `time_major`."""
+        return tf.gather_nd(padded, self._positions[:, ::-1] if time_major else self._positions)
+
+    def unpack(self, packed: tf.Tensor) -> tf.Tensor:
+        """[batch, width, size] from [words, size], zero on padding."""
+        size = packed.shape[1]
+        shape = tf.concat([tf.shape(self._mask), [size]], axis=0)
+        padded = tf.scatter_nd(self._positions, self._masked(packed), shape)
+        return tf.ensure_shape(padded, [*self._mask.shape, size])
+
+    def sum_by_row(self, packed: tf.Tensor) -> tf.Tensor:
+        """[batch, size] from [words, size]."""
+        return tf.math.unsorted_segment_sum(
+            self._masked(packed), self.rows, tf.shape(self._mask)[0]
+        )
+
+    def keys(self, keys: tf.Tensor | None, name: str) -> tf.Tensor | None:
+        """[words] random keys from `keys` [batch], or None from None."""
+        if keys is None:
+            return None
+        return random.fold(tf.gather(random.fold(keys, name), self.rows), self.columns)
+
+    def _masked(self, packed: tf.Tensor) -> tf.Tensor:
+        if self._keeps_padding:
+            return tf.where(tf.reshape(self._mask, [-1, 1]), packed, 0.0)
+        return packed

@@ -1,0 +1,1 @@
+"""Each network's way from text to its own ids, and back."""

@@ -1,0 +1,1 @@
+"""What runs any stage: the loop, replicas, resuming and summaries."""

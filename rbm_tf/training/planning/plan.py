@@ -1,0 +1,157 @@
+"""Works out what a run has to do, and refuses one that could not finish.
+
+Nothing here writes a file or imports TensorFlow, so a mistake is reported at once.
+"""
+
+import dataclasses
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from rbm_tf.config.presets import ConfigSource, load_config
+from rbm_tf.config.settings import PARTS, Config, StageName
+from rbm_tf.data.pairs import DEFAULT_OPTIONS, ReadOptions
+from rbm_tf.data.splits import Splits
+from rbm_tf.errors import RbmError
+from rbm_tf.storage.manifest import INITIAL, Manifest
+from rbm_tf.storage.model_directory import ModelDirectory
+from rbm_tf.training.planning import examples, resuming
+from rbm_tf.training.planning.data_sources import Data, PathLike, load_splits
+from rbm_tf.training.planning.origin import Origin, inherit_shapes
+from rbm_tf.training.planning.reward_choice import RewardKind, choose_reward, describe_inputs
+
+_SPLIT_SETTINGS = {"split", "train_size", "validation_size", "test_size"}
+
+logger = logging.getLogger(__name__)
+
+
+@dataclasses.dataclass
+class Plan:
+    directory: ModelDirectory
+    config: Config
+    manifest: Manifest  # as it is now, or as a new directory starts
+    origin: Origin | None
+    reward: Callable[..., Sequence[float]] | None
+    stages: list[StageName]  # those still to run
+    splits: Splits = dataclasses.field(default_factory=lambda: Splits([], [], []))
+    has_origins_pairs: bool = False
+    sentences: Sequence[str] = ()
+    reward_kind: RewardKind | None = None
+    reinforce_inputs: str = ""
+
+    @property
+    def generator_sentences(self) -> list[str]:
+        """All that the generator trains on."""
+        return [*examples.sentences_of(examples.paraphrases(self.splits.train)), *self.sentences]
+
+
+def make_plan(
+    config_source: ConfigSource | None,
+    overrides: Mapping[str, Any] | None,
+    model_dir: PathLike,
+    data: Data | None,
+    reward: Callable[..., Sequence[float]] | None,
+    init_from: PathLike | None,
+    init_stage: str | None,
+    init_only: str | None = None,
+    options: ReadOptions = DEFAULT_OPTIONS,
+) -> Plan:
+    """Takes the arguments of `rbm_tf.train`."""
+    if reward is not None and not callable(reward):
+        raise RbmError(f"reward must be a function of (sources, candidates), not {reward!r}")
+    if (init_stage or init_only) and not init_from:
+        raise RbmError("init_stage and init_only pick from init_from, which was not given")
+    directory = ModelDirectory(model_dir)
+    origin = Origin(ModelDirectory.named(init_from), init_stage, init_only) if init_from else None
+    resumed = directory.has_begun()
+    if resumed:
+        manifest = directory.read_manifest()
+        config = load_config(config_source or directory.read_config().model_dump(), overrides)
+        taken = [part for part in PARTS if directory.weights(part, INITIAL).exists()]
+        config = inherit_shapes(config, directory.read_config(), taken)
+        resuming.check_settings(config, manifest, directory)
+        if origin:
+            origin.check_began(directory)
+    elif origin:
+        manifest = Manifest.model_validate(dict.fromkeys(origin.parts, INITIAL))
+        theirs = origin.directory.read_config()
+        # Its split sizes were meant for its own data.
+        kept = theirs.model_dump(exclude={"data": _SPLIT_SETTINGS, "synthetic_pairs": True})
+        config = inherit_shapes(load_config(config_source or kept, overrides), theirs, origin.parts)
+    else:
+        manifest, config = Manifest(), load_config(config_source or "default", overrides)
+
+    stages = [name for name in config.stages if not manifest.has_ended(name, config)]
+    if "reinforce" in manifest.stages and "fit_evaluator" not in manifest.stages:
+        stages = [name for name in stages if name != "fit_evaluator"]  # It was skipped.
+    plan = Plan(directory, config, manifest, origin, reward, stages)
+    # A finished model takes new decoding settings without its data or its reward.
+    if stages or data is not None or reward is not None:
+        _add_data(plan, data, options)
+        _check_stages(plan)
+        if "reinforce" in config.stages:
+            _add_reinforce_inputs(plan, options)
+    return plan
+
+
+def _add_data(plan: Plan, data: Data | None, options: ReadOptions) -> None:
+    config, resumed = plan.config, bool(plan.manifest.stages)
+    if data is not None and config.reinforce.sentences_only:
+        raise RbmError("reinforce.sentences_only takes no pairs; leave out one or the other")
+    if data is None and resumed:
+        plan.splits = load_splits(plan.directory.data, config, options)
+    elif config.reinforce.sentences_only and config.reinforce.sentences:
+        plan.splits = examples.splits_of_sentences(config.reinforce.sentences, options.encoding)
+    elif data is None and plan.origin and plan.origin.directory.data.is_dir():
+        plan.splits = load_splits(plan.origin.directory.data, config, options)
+        plan.has_origins_pairs = True
+    else:
+        plan.splits = load_splits(data, config, options)
+        if resumed:
+            resuming.check_splits(plan.splits, plan.directory)
+        elif plan.origin:
+            plan.origin.warn_of_leaks(plan.splits)
+
+
+def _check_stages(plan: Plan) -> None:
+    """Makes sure that each stage has what it needs, and skips an evaluator that can be spared."""
+    stages, manifest = plan.stages, plan.manifest
+    if plan.config.reinforce.sentences_only:
+        _check_sentences_alone(plan)
+        return
+    for split, pairs in (("training", plan.splits.train), ("validation", plan.splits.validation)):
+        if not any(pair.is_paraphrase for pair in pairs):
+            raise RbmError(f"the {split} data has no paraphrase pair")
+        if "fit_evaluator" in stages and all(pair.is_paraphrase for pair in pairs):
+            if "reinforce" not in plan.config.stages and not manifest.evaluator:
+                raise RbmError(
+                    f"fit_evaluator needs pairs labelled 0, and the {split} data has none; add"
+                    " some, or learn the evaluator from paraphrases alone with --config=rbm_irl"
+                )
+            logger.info("Skipping fit_evaluator: the %s data has no pair labelled 0", split)
+            stages.remove("fit_evaluator")
+    if "reinforce" in manifest.stages and stages and stages[0] != "reinforce":
+        raise RbmError(
+            f"{stages[0]} cannot run now that reinforce has begun; {resuming.START_AGAIN}"
+        )
+    if plan.reward is not None and "reinforce" not in plan.config.stages:
+        raise RbmError("a reward was given, but the config has no reinforce stage to use it")
+    if "reinforce" in stages and not (manifest.generator or "pretrain" in stages):
+        raise RbmError("reinforce needs a generator: add the stage pretrain, or --init_from")
+
+
+def _check_sentences_alone(plan: Plan) -> None:
+    has_reward = plan.reward or (plan.manifest.evaluator and plan.config.reinforce.reward != "irl")
+    if plan.config.stages != ("reinforce",) or not (plan.manifest.generator and has_reward):
+        raise RbmError(
+            "for reinforce.sentences_only, set stages=[reinforce], and start from a model that has"
+            " a generator and an evaluator"
+        )
+
+
+def _add_reinforce_inputs(plan: Plan, options: ReadOptions) -> None:
+    if path := plan.config.reinforce.sentences:
+        plan.sentences = examples.non_parallel_sentences(path, plan.splits, options.encoding)
+    plan.reward_kind = choose_reward(plan.config, plan.reward, plan.manifest, plan.stages)
+    plan.reinforce_inputs = describe_inputs(plan.reward_kind, plan.reward, plan.sentences)
+    resuming.check_reinforce_inputs(plan.reinforce_inputs, plan.manifest)

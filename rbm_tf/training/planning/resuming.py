@@ -1,0 +1,40 @@
+"""Refuses any change to what the stages that have begun depend on."""
+
+from rbm_tf.config.presets import flatten
+from rbm_tf.config.settings import Config
+from rbm_tf.data.prepared import read_splits
+from rbm_tf.data.splits import Splits
+from rbm_tf.errors import RbmError
+from rbm_tf.storage.manifest import Manifest
+from rbm_tf.storage.model_directory import ModelDirectory
+
+START_AGAIN = "train in a new directory, with --init_from to start from this one's weights"
+# These decide only how long to wait and how often to save.
+_FREE_SETTINGS = ("minutes", "checkpoint_every")
+
+
+def check_settings(config: Config, manifest: Manifest, directory: ModelDirectory) -> None:
+    sections = {"seed", "tokens", "data", "synthetic_pairs", *manifest.stages, *manifest.parts}
+    saved, asked = (
+        flatten(c.model_dump(include=sections)) for c in (directory.read_config(), config)
+    )
+    for key, value in saved.items():
+        if asked[key] != value and key.rpartition(".")[2] not in _FREE_SETTINGS:
+            raise RbmError(
+                f"{directory.path}: was trained with {key}={value}, and cannot resume with"
+                f" {asked[key]}; set it back, or {START_AGAIN}"
+            )
+
+
+def check_splits(splits: Splits, directory: ModelDirectory) -> None:
+    if splits != read_splits(directory.data):
+        raise RbmError(f"{directory.path}: was trained on other data or splits; {START_AGAIN}")
+
+
+def check_reinforce_inputs(inputs: str, manifest: Manifest) -> None:
+    begun = manifest.stages.get("reinforce")
+    if begun and begun.inputs != inputs:
+        raise RbmError(
+            f"reinforce began with {begun.inputs}, and cannot resume with {inputs}; restore them,"
+            f" or {START_AGAIN}"
+        )

@@ -1,0 +1,61 @@
+"""Decides what rewards the generator. Imports no TensorFlow."""
+
+import hashlib
+import logging
+from collections.abc import Sequence
+from typing import Literal
+
+from rbm_tf.config.settings import Config, StageName
+from rbm_tf.errors import RbmError, function_name
+from rbm_tf.storage.manifest import Manifest
+
+RewardKind = Literal["evaluator", "irl", "rouge2", "constant", "function"]
+
+_DESCRIPTIONS = {
+    "evaluator": "the evaluator's reward",
+    "irl": "inverse reinforcement learning",
+    "rouge2": "the reward ROUGE-2",
+    "constant": "a constant reward",
+}
+
+logger = logging.getLogger(__name__)
+
+
+def choose_reward(
+    config: Config, function: object, manifest: Manifest, stages: Sequence[StageName]
+) -> RewardKind:
+    """`function` is the user's own reward or None, and `stages` are those still to run."""
+    asked = config.reinforce.reward
+    if function is not None:
+        if asked != "auto":
+            raise RbmError(
+                f"a reward was given, and the config has reinforce.reward={asked}; leave one out"
+            )
+        return "function"
+    if manifest.reward and asked == "auto" and "reinforce" in stages:
+        raise RbmError(
+            f"this run was given the reward {manifest.reward}; give it again, or name another"
+            " with reinforce.reward"
+        )
+    has_evaluator = manifest.evaluator is not None or "fit_evaluator" in stages
+    if asked == "evaluator" and not has_evaluator:
+        raise RbmError(
+            "reinforce.reward=evaluator needs the stage fit_evaluator and pairs labelled 0;"
+            " reinforce.reward=irl needs neither"
+        )
+    if asked != "auto":
+        return asked
+    if has_evaluator and manifest.evaluator != "reinforce":
+        return "evaluator"
+    if "reinforce" in stages:
+        logger.info("No supervised evaluator, so reinforce learns one by inverse RL (RbM-IRL)")
+    return "irl"
+
+
+def describe_inputs(kind: RewardKind, function: object, sentences: Sequence[str]) -> str:
+    """Names what reinforcement reads besides the splits. Stored runs hold these very words."""
+    inputs = f"the reward {function_name(function)}" if kind == "function" else _DESCRIPTIONS[kind]
+    if sentences:
+        digest = hashlib.sha256("\n".join(sentences).encode()).hexdigest()[:12]
+        inputs += f" and {len(sentences)} sentences with the hash {digest}"
+    return inputs
