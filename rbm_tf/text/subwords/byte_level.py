@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import tensorflow as tf
 import tensorflow_text as tf_text
 
-from rbm_tf.text.subwords.model_proto import Algorithm, serialize_model
+from rbm_tf.text.subwords.model_proto import Algorithm, build_model
 from rbm_tf.text.subwords.tokenizer import Pieces, SubwordTokenizer
 
 # GPT-2's rule. White space that it leaves between two matches is a word of its own.
@@ -32,7 +32,7 @@ class ByteLevelTokenizer(SubwordTokenizer):
             # SentencePiece refuses a piece with a NUL.
             if (token in ranks or len(token) == 1) and "\0" not in text
         }
-        model = serialize_model(
+        self._merger = build_model(
             Algorithm.BPE,
             pieces,
             scored,
@@ -40,7 +40,6 @@ class ByteLevelTokenizer(SubwordTokenizer):
             remove_extra_whitespaces=False,
             escape_whitespaces=False,
         )
-        self._merger = tf_text.SentencepieceTokenizer(model)
         self.resources.append(self._merger)
 
     def _split(self, texts: tf.Tensor) -> tf.RaggedTensor:

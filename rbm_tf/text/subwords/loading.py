@@ -109,13 +109,19 @@ def _unigram(pieces: Pieces, description: Json, settings: Json) -> SubwordTokeni
     if steps.get("Replace", {}).get("content", " ") not in (" ", "▁"):
         raise NotImplementedError("a Replace normalizer that changes more than spaces")
     spacing = _steps(description, "pre_tokenizer", ("Metaspace", "WhitespaceSplit"))["Metaspace"]
-    prefix_space = spacing.get("add_prefix_space", spacing.get("prepend_scheme") != "never")
+    # Transformers gives the first word its space whatever the settings' add_prefix_space says.
+    if not spacing.get("add_prefix_space", spacing.get("prepend_scheme") != "never"):
+        raise NotImplementedError("a unigram model with no space before the first word")
+    if settings.get("split_by_punct"):
+        raise NotImplementedError("split_by_punct")
+    lower_case = "Lowercase" in steps
+    if not str(settings.get("tokenizer_class")).startswith("T5"):  # which has no such option
+        lower_case = _option(settings, "do_lower_case", lower_case)
     character_map = steps.get("Precompiled", {}).get("precompiled_charsmap") or ""
     rules = Normalization(
-        lower_case=_option(settings, "do_lower_case", "Lowercase" in steps),
+        lower_case=lower_case,
         form=next((form for form in _NORMAL_FORMS if form in steps), None),
         character_map=base64.b64decode(character_map),
-        prefix_space=_option(settings, "add_prefix_space", prefix_space),
     )
     return UnigramTokenizer(pieces, [score for _, score in description["model"]["vocab"]], rules)
 

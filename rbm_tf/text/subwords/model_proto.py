@@ -2,10 +2,12 @@
 
 import enum
 import functools
+import hashlib
 import struct
 from collections.abc import Mapping
 from typing import Any
 
+import tensorflow_text as tf_text
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 
 from rbm_tf.text.subwords.tokenizer import Pieces
@@ -51,13 +53,13 @@ def parse_model(data: bytes) -> Any:
     return _model_class().FromString(data)
 
 
-def serialize_model(
+def build_model(
     algorithm: Algorithm,
     pieces: Pieces,
     scored: Mapping[int, tuple[str, float]],
     character_map: bytes = b"",
     **spacing: bool,
-) -> bytes:
+) -> tf_text.SentencepieceTokenizer:
     """A model that cuts text into the `scored` pieces (id: text, score), special ones apart."""
     normalizer = {"precompiled_charsmap": character_map or _IDENTITY_MAP, **spacing}
     model = _model_class()(trainer_spec={"model_type": algorithm}, normalizer_spec=normalizer)
@@ -69,7 +71,10 @@ def serialize_model(
             # A piece's id is its position, so one that text never becomes still holds its place.
             kind = PieceType.UNKNOWN if i == pieces.unknown_id else PieceType.CONTROL
             add(piece=f"<reserved {i}>", type=kind)
-    return model.SerializeToString()
+    data = model.SerializeToString()
+    # Loading an export joins the models that have one name, as all would by default.
+    name = f"sentencepiece_{hashlib.sha256(data).hexdigest()[:16]}"
+    return tf_text.SentencepieceTokenizer(data, name=name)
 
 
 @functools.cache

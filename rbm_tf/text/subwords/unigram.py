@@ -6,7 +6,7 @@ from typing import NamedTuple
 import tensorflow as tf
 import tensorflow_text as tf_text
 
-from rbm_tf.text.subwords.model_proto import Algorithm, serialize_model
+from rbm_tf.text.subwords.model_proto import Algorithm, build_model
 from rbm_tf.text.subwords.tokenizer import Pieces, SubwordTokenizer, lower
 
 # Cuts such as "0 00" and "00 0" tie. Transformers adds scores exactly and keeps the first, while
@@ -21,7 +21,6 @@ class Normalization(NamedTuple):
     lower_case: bool = False
     form: str | None = None  # a Unicode normal form, such as "NFC"
     character_map: bytes = b""  # SentencePiece's compiled rules
-    prefix_space: bool = True
 
 
 class UnigramTokenizer(SubwordTokenizer):
@@ -29,20 +28,13 @@ class UnigramTokenizer(SubwordTokenizer):
 
     def __init__(self, pieces: Pieces, scores: Sequence[float], rules: Normalization) -> None:
         spellings = [token.replace("▁", " ").encode() for token in pieces.tokens]
-        super().__init__(pieces, spellings, rules.prefix_space)
+        super().__init__(pieces, spellings, prefix_space=True)
         self._rules = rules
         scored = {
             i: (pieces.tokens[i], round(score * _SCORE_GRID) / _SCORE_GRID)
             for i, score in enumerate(scores)
         }
-        model = serialize_model(
-            Algorithm.UNIGRAM,
-            pieces,
-            scored,
-            rules.character_map,
-            add_dummy_prefix=rules.prefix_space,
-        )
-        self._cutter = tf_text.SentencepieceTokenizer(model)
+        self._cutter = build_model(Algorithm.UNIGRAM, pieces, scored, rules.character_map)
         self.resources.append(self._cutter)
 
     def _split(self, texts: tf.Tensor) -> tf.RaggedTensor:
@@ -50,9 +42,8 @@ class UnigramTokenizer(SubwordTokenizer):
             texts = lower(texts)
         if self._rules.form:
             texts = tf_text.normalize_utf8(texts, self._rules.form)
-        # With no space put before each word, the text must stay whole to keep its own.
-        word = "[^ ]+" if self._rules.prefix_space else ".+"
-        return tf_text.regex_split(texts, f"{word}| ", word)
+        # SentencePiece puts a space before each word again.
+        return tf_text.regex_split(texts, " ")
 
     def _encode_words(self, words: tf.Tensor) -> tf.RaggedTensor:
         return self._cutter.tokenize(words)
