@@ -4,7 +4,8 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/installed
 
-.PHONY: demo test test-slow lint install table benchmark model model-scores model-switches
+.PHONY: demo test test-slow test-real-models lint install table table-pretrained benchmark
+.PHONY: benchmark-adapters model model-scores model-switches
 
 demo: $(INSTALLED)
 	$(BIN)/rbm train --config=demo --model_dir=runs/demo
@@ -13,11 +14,15 @@ demo: $(INSTALLED)
 		| $(BIN)/rbm decode --model_dir=runs/demo --input=-
 
 test: $(INSTALLED)
-	$(BIN)/pytest --numprocesses=2 --dist=loadfile -m "not slow"
+	$(BIN)/pytest --numprocesses=2 --dist=loadscope -m "not slow and not real_models"
 
-# Real signals, several devices and workers, large inputs, and the longer trainings.
+# Real signals, several devices and workers, large inputs, and whole runs of every architecture.
 test-slow: $(INSTALLED)
-	$(BIN)/pytest --numprocesses=2 --dist=loadfile -m slow
+	$(BIN)/pytest --numprocesses=2 --dist=loadscope -m slow
+
+# Against Transformers, on published weights. It downloads 4 GB, and lists what it has to skip.
+test-real-models: $(VENV)/installed-extras
+	$(BIN)/pytest --numprocesses=2 --dist=loadfile -rs -m real_models tests/real_models
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -45,12 +50,25 @@ table: $(VENV)/installed-extras
 		--rows="$$ROWS" --seeds="$${SEEDS:-1}" --rates="$$RATES" \
 		$${PRECISION:+--precision="$$PRECISION"}
 
+# The pretrained networks' rows of docs/results.md: make table-pretrained DATA=FILE
+table-pretrained: $(VENV)/installed-extras
+	for setting in quora1 quora2; do $(BIN)/rbm prepare --config=$$setting \
+		--input="$${DATA:?name the file of Quora pairs}" --output_dir=runs/data/$$setting || exit; done
+	$(BIN)/python -m experiments.pretrained --quora1=runs/data/quora1 --quora2=runs/data/quora2
+
 # The tables of docs/speed.md, on an idle machine: make benchmark DATA=FILE
 benchmark: $(VENV)/installed-extras runs/peers/installed
 	$(BIN)/rbm train --config=quora1 --data="$${DATA:?name the file of Quora pairs}" \
 		--model_dir=runs/benchmark --set='stages=[pretrain, fit_evaluator]' \
 		--set=pretrain.epochs=1 --set=fit_evaluator.epochs=1
 	$(BIN)/python -m benchmarks.speed --model_dir=runs/benchmark --peers=runs/peers/bin/python
+
+# Adapter training against PEFT, on an idle machine: make benchmark-adapters DATA=FILE
+benchmark-adapters: $(INSTALLED)
+	$(BIN)/python -m pip install --editable ".[benchmark]"
+	$(BIN)/rbm prepare --config=quora2 --input="$${DATA:?name the file of Quora pairs}" \
+		--output_dir=runs/data/quora2
+	$(BIN)/python -m benchmarks.adapters --data=runs/data/quora2
 
 # The bundled model and the tables of docs/model-card.md. recipe/Makefile has the steps.
 model model-scores model-switches: $(VENV)/installed-extras

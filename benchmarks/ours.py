@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import time
 from collections.abc import Callable
 from typing import Any
 from unittest import mock
@@ -13,11 +14,14 @@ from benchmarks.textbook import textbook_values
 from benchmarks.timing import median_seconds, peak_megabytes, serve
 from rbm_tf import Paraphraser
 from rbm_tf.config.presets import load_config
+from rbm_tf.config.settings import Part
 from rbm_tf.data.pairs import Pair
 from rbm_tf.data.splits import Splits
-from rbm_tf.models.architectures import new_generator
+from rbm_tf.models.architectures import new_generator, pretrained_evaluator, pretrained_generator
 from rbm_tf.models.layers.building import named_weights
 from rbm_tf.models.model import Model
+from rbm_tf.models.pretrained.families import MODEL_TYPES
+from rbm_tf.models.pretrained.fetching import fetch
 from rbm_tf.ops import backend as backends
 from rbm_tf.ops import random
 from rbm_tf.ops.backend_choice import resolve
@@ -30,6 +34,7 @@ from rbm_tf.text.codecs.codec import Candidates
 from rbm_tf.text.codecs.vocabulary import Vocabulary
 from rbm_tf.text.sequences import END, Sequences
 from rbm_tf.text.tokenizer import join_words, to_tensor, tokenize
+from rbm_tf.training.stages.fit_evaluator import FitEvaluator
 from rbm_tf.training.stages.pretrain import Pretrain
 from rbm_tf.training.stages.reinforce import Reinforce
 
@@ -145,6 +150,40 @@ def reinforcement(model_dir: str, pairs: list[list[str]], steps: int) -> Result:
     return {"seconds": seconds}
 
 
+def adapter_training(
+    name: str, part: Part, rank: int, pairs: list[list[Any]], batch_size: int, steps: int
+) -> Result:
+    """The time of `steps` whole steps after a first, and the batches of them all."""
+    stage_name = "pretrain" if part == "generator" else "fit_evaluator"
+    changes = {
+        part: {"pretrained": name, "adapter_rank": rank},
+        stage_name: {"batch_size": batch_size},
+        "fit_evaluator.hard_negatives": 0,
+    }
+    model, base = Model(load_config("transformer", changes)), fetch(name, None, MODEL_TYPES[part])
+    train = [Pair(*pair) for pair in pairs]
+    if part == "generator":
+        model.generator = pretrained_generator(model.config, base)
+    else:
+        model.evaluator = pretrained_evaluator(model.config, base)
+    stage = (Pretrain if part == "generator" else FitEvaluator)(
+        model, Splits(train, train[:10], [])
+    )
+    stage.total_steps = 1 + steps
+    taken = stage.steps(0)
+    next(taken)
+    started = time.perf_counter()
+    for _ in range(steps):
+        next(taken)
+    seconds = time.perf_counter() - started
+    batches = itertools.islice(stage.train.for_training(model.config.seed, 0), 1 + steps)
+    return {
+        "seconds": seconds,
+        "trained": model.network(part).count_params(),
+        "batches": [[stage.train.pairs[row] for row in batch.rows.numpy()] for batch in batches],
+    }
+
+
 def load_pretrained(model_dir: str, overrides: dict[str, Any] | None = None) -> Model:
     directory = ModelDirectory(model_dir)
     config = load_config(directory.read_config().model_dump(), overrides)
@@ -187,4 +226,6 @@ def _matmul_flops(function: Callable[[Any], object], argument: object) -> int:
 
 
 if __name__ == "__main__":
-    serve({f.__name__: f for f in (q_values, decoding, pretraining, reinforcement)})
+    serve(
+        {f.__name__: f for f in (q_values, decoding, pretraining, reinforcement, adapter_training)}
+    )

@@ -6,10 +6,8 @@ Each measurement has a process of its own, so that its peak memory is its own. L
 """
 
 import functools
-import json
 import os
 import random
-import subprocess
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -18,6 +16,7 @@ from typing import Any
 import numpy as np
 from absl import app, flags
 
+from benchmarks.measuring import Result, measure, median_turn
 from benchmarks.timing import median_seconds
 from rbm_tf.data.prepared import read_splits
 from rbm_tf.storage.model_directory import ModelDirectory
@@ -29,7 +28,6 @@ TABLES = flags.DEFINE_list(
 )
 REPEATS = flags.DEFINE_integer("repeats", 5, "Timed batches; slow measurements take fewer.", 1)
 
-Result = dict[str, Any]
 Row = tuple[str, Result]
 
 
@@ -38,28 +36,26 @@ class Benchmark:
 
     def __init__(self, model_dir: str, peers: str | None, repeats: int):
         self._peers, self._repeats = peers, repeats
-        self._ours = functools.partial(_measure, sys.executable, "ours", model_dir=model_dir)
+        self._ours = functools.partial(measure, sys.executable, "ours", model_dir=model_dir)
         splits = read_splits(ModelDirectory(model_dir).data)
         self._pairs = [list(pair[:2]) for pair in splits.train if pair.is_paraphrase][:20_000]
         self._texts = [pair.source for pair in splits.validation if pair.is_paraphrase]
 
     def rollouts(self) -> Iterator[Row]:
-        measure = functools.partial(
-            self._ours, "q_values", batches=self._batches(80, self._repeats)
-        )
+        timed = functools.partial(self._ours, "q_values", batches=self._batches(80, self._repeats))
         for method in ("textbook", "xla", "reference", "native"):
-            yield method, measure(method=method)
+            yield method, timed(method=method)
 
     def scaling(self) -> Iterator[Row]:
-        measure = functools.partial(self._ours, "q_values", method="native", count_flops=False)
+        timed = functools.partial(self._ours, "q_values", method="native", count_flops=False)
         batches = self._batches(80, min(self._repeats, 3))
-        yield "the paper's sizes", measure(batches=batches)
-        yield "batch 800", measure(batches=self._batches(800, len(batches)))
-        yield "N = 40", measure(batches=batches, rollouts=40)
-        yield "vocabulary 50,000", measure(batches=batches, vocabulary_size=50_000)
+        yield "the paper's sizes", timed(batches=batches)
+        yield "batch 800", timed(batches=self._batches(800, len(batches)))
+        yield "N = 40", timed(batches=batches, rollouts=40)
+        yield "vocabulary 50,000", timed(batches=batches, vocabulary_size=50_000)
         long = [[" ".join(group) for group in zip(*self._batches(80, 10), strict=True)]]
-        yield "64 words in", measure(batches=long * len(batches), max_length=64)
-        yield "64 words in and out", measure(batches=long, max_length=64, never_end=True)
+        yield "64 words in", timed(batches=long * len(batches), max_length=64)
+        yield "64 words in and out", timed(batches=long, max_length=64, never_end=True)
         steps = self._repeats
         yield "a whole training step", self._ours("reinforcement", pairs=self._pairs, steps=steps)
 
@@ -97,35 +93,17 @@ class Benchmark:
         for _ in range(min(self._repeats, 3) - 1):
             ours.append(measure_ours(count_flops=False))
             peer.append(theirs(batch_size=fastest))
-        yield "CTranslate2, t5-small", _median_turn(peer)
-        yield "rbm_tf", ours[0] | _median_turn(ours)
+        yield "CTranslate2, t5-small", median_turn(peer)
+        yield "rbm_tf", ours[0] | median_turn(ours)
 
     def _peer(self, module: str, function: str, **arguments: Any) -> Result:
         if not self._peers:
             raise app.UsageError("this table needs --peers; `make benchmark` sets that up")
-        return _measure(self._peers, f"peers.{module}", function, **arguments)
+        return measure(self._peers, f"peers.{module}", function, **arguments)
 
     def _batches(self, size: int, count: int) -> list[list[str]]:
         rng = random.Random(1)
         return [rng.sample(self._texts, size) for _ in range(count)]
-
-
-def _measure(python: str, module: str, function: str, **arguments: Any) -> Result:
-    process = subprocess.run(
-        [python, "-m", f"benchmarks.{module}", function],
-        input=json.dumps(arguments),
-        capture_output=True,
-        text=True,
-    )
-    if process.returncode:
-        sys.exit(f"{module}.{function} failed:\n{process.stderr}")
-    return dict(json.loads(process.stdout.splitlines()[-1]))
-
-
-def _median_turn(turns: list[Result]) -> Result:
-    ordered = sorted(turns, key=lambda result: result["seconds"])
-    times = " ".join(f"{1000 * turn['seconds']:.1f}" for turn in turns)
-    return ordered[len(ordered) // 2] | {"each turn's ms": times}
 
 
 def _matmul_peak() -> float:

@@ -54,6 +54,8 @@ CLAIMS = [
     Claim("no_rescaling", "rl_rouge"),
     Claim("rbm_irl", "no_curriculum"),
     Claim("non_parallel", "rbm_sl"),
+    Claim("pretrained", "pointer"),
+    Claim("pretrained_rbm_sl", "pretrained"),
     # The paper has no such controls, but its account of the gains implies these.
     *(Claim(rbm, control) for rbm in _RBM for control in ("constant", "likelihood")),
 ]

@@ -1,6 +1,7 @@
 """What is kept of each finished row: a JSON record, and beside it the resampled scores."""
 
 import collections
+import json
 import logging
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 import numpy as np
 import pydantic
 
-from experiments.rows import COPY, POINTER, ROWS
+from experiments.rows import COPY, LABELS, POINTER
 from rbm_tf.config.settings import StageName
 from rbm_tf.files import write_text
 
@@ -52,6 +53,20 @@ def save_record(folder: Path, record: Record, resampled: np.ndarray) -> None:
     write_text(record.path(folder), record.model_dump_json(indent=1) + "\n")
 
 
+def judgement_path(folder: Path, row: str) -> Path:
+    return folder / "evaluators" / f"{row}.json"
+
+
+def save_judgement(folder: Path, row: str, scores: dict[str, float]) -> None:
+    """For a row of which only the evaluator is scored in this setting."""
+    write_text(judgement_path(folder, row), json.dumps(scores, indent=1) + "\n")
+
+
+def load_judgements(folder: Path) -> dict[str, dict[str, float]]:
+    paths = {row: judgement_path(folder, row) for row in LABELS}
+    return {row: json.loads(path.read_bytes()) for row, path in paths.items() if path.exists()}
+
+
 def load_resampled(folder: Path, records: list[Record]) -> np.ndarray:
     """[seeds, resamples, measures]."""
     return np.stack([np.load(r.path(folder).with_suffix(".npy")) for r in records]) / 100
@@ -68,4 +83,4 @@ def load_records(folder: Path) -> dict[str, list[Record]]:
             by_row[record.row].append(record)
         else:
             logger.warning("%s: has other test pairs or another start", record.path(folder))
-    return {name: by_row[name] for name in ROWS if name in by_row}
+    return {name: by_row[name] for name in LABELS if name in by_row}

@@ -8,6 +8,7 @@ from rbm_tf.config.presets import load_config
 from rbm_tf.config.settings import Config
 
 COPY, POINTER, RBM_SL = "copy", "pointer", "rbm_sl"
+PRETRAINED, PRETRAINED_RBM_SL = "pretrained", "pretrained_rbm_sl"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -39,6 +40,11 @@ ROWS = {
         "Control: constant reward", changes={"reinforce": {"reward": "constant", "rollouts": 0}}
     ),
     "likelihood": Row("Control: more likelihood training"),
+}
+# With those that `pretrained.py` runs.
+LABELS = {name: row.label for name, row in ROWS.items()} | {
+    PRETRAINED: "BART-base",
+    PRETRAINED_RBM_SL: "BART-base, RbM-SL by DeBERTa",
 }
 MAIN_ROWS = (COPY, POINTER, "rl_rouge", RBM_SL, "rbm_irl")
 

@@ -38,6 +38,11 @@ def validation_scores(pairs: Sequence[Pair], paraphraser: Paraphraser | None) ->
     return _rounded(generation_scores(join_words(sources), join_words(outputs), references))
 
 
+def evaluator_scores(paraphraser: Paraphraser, pairs: Sequence[Pair]) -> dict[str, float]:
+    sources, targets, labels = zip(*labelled(pairs), strict=True)
+    return _rounded(classification_scores(labels, paraphraser.score(sources, targets)))
+
+
 class HeldOutPairs:
     def __init__(self, splits: Splits, meteor: Meteor):
         self._pairs, self._meteor = splits.test, meteor
@@ -70,7 +75,7 @@ class HeldOutPairs:
                 if stage is None or (name == "pretrain") == (stage == "pretrain")
             }
             if manifest.evaluator in stages:
-                evaluator = self._judge(paraphraser)
+                evaluator = evaluator_scores(paraphraser, self._pairs)
         references = [[text] for text in self._references]
         rows = subset_scores(self._inputs, references, {row: outputs}, self._seen, self._meteor)
         record = Record(
@@ -89,10 +94,6 @@ class HeldOutPairs:
         counts = resample_counts(len(outputs))
         resampled = resampled_scores(self._inputs, outputs, self._references, counts, self._meteor)
         return record, resampled
-
-    def _judge(self, paraphraser: Paraphraser) -> dict[str, float]:
-        sources, targets, labels = zip(*labelled(self._pairs), strict=True)
-        return _rounded(classification_scores(labels, paraphraser.score(sources, targets)))
 
 
 def _stage_record(progress: Progress) -> StageRecord:

@@ -7,8 +7,8 @@ from statistics import fmean
 import numpy as np
 
 from experiments import bootstrap, paper
-from experiments.records import Record, load_records, load_resampled
-from experiments.rows import COPY, POINTER, ROWS, default_rows
+from experiments.records import Record, load_judgements, load_records, load_resampled
+from experiments.rows import COPY, LABELS, POINTER, default_rows
 from experiments.tuning import load_trials, trials_table
 from rbm_tf.evaluation.report import HEADINGS
 from rbm_tf.evaluation.tables import format_table
@@ -26,7 +26,7 @@ def setting_section(folder: Path) -> str:
     blocks = [f"## {paper.SETTINGS.get(setting, setting)}"]
     if POINTER in records:
         blocks += _blocks(folder, records)
-    if missing := [ROWS[name].label for name in default_rows(setting) if name not in records]:
+    if missing := [LABELS[name] for name in default_rows(setting) if name not in records]:
         blocks.append(f"Not measured: {'; '.join(missing)}." if records else "Not measured.")
     return "\n\n".join(blocks)
 
@@ -59,13 +59,11 @@ def _blocks(folder: Path, records: Records) -> Iterator[str]:
         name: _means(evaluators)
         for name, seeds in records.items()
         if (evaluators := [record.evaluator for record in seeds if record.evaluator])
-    }
+    } | load_judgements(folder)
     if judged:
         yield "The evaluators, on the labelled test pairs:"
         names = list(next(iter(judged.values())))
-        rows = [
-            [ROWS[row].label, *(f"{x[name]:.1f}" for name in names)] for row, x in judged.items()
-        ]
+        rows = [[LABELS[row], *(f"{x[name]:.1f}" for name in names)] for row, x in judged.items()]
         yield format_table(["Of", *(HEADINGS[name] for name in names)], rows, 1)
     if trials := load_trials(folder):
         search = f"The search for a learning rate, on the {trials[0].count:,} validation pairs"
@@ -86,7 +84,7 @@ def _scores_table(
             f"{ours[column]:z.2f}" + (f" ({reported[column]:.2f})" if reported.get(column) else "")
             for column in _COLUMNS
         ]
-        rows.append([ROWS[name].label, "" if name == COPY else len(seeds), *cells])
+        rows.append([LABELS[name], "" if name == COPY else len(seeds), *cells])
     return format_table(["System", "Seeds", *(HEADINGS[name] for name in _COLUMNS)], rows, 1)
 
 
@@ -102,7 +100,7 @@ def _claim_rows(folder: Path, records: Records) -> Iterator[list[str]]:
                 f"{first[name] - second[name]:+z.2f} [{ends[name][0]:z.2f}, {ends[name][1]:z.2f}]"
                 for name in _COMPARED
             ]
-            yield [f"{ROWS[better].label} > {ROWS[worse].label}", verdict(interval), *cells]
+            yield [f"{LABELS[better]} > {LABELS[worse]}", verdict(interval), *cells]
 
 
 def _stage_rows(records: Records) -> Iterator[list[str]]:
@@ -115,7 +113,7 @@ def _stage_rows(records: Records) -> Iterator[list[str]]:
             score = next(x for x in _STAGE_SCORES if x in after)
             scores = f"{before[score]:#.4g}", f"{after[score]:#.4g}"
             length = f"{fmean(x.steps for x in runs):,.0f}", f"{fmean(x.minutes for x in runs):.0f}"
-            yield [ROWS[name].label, f"`{stage}`", precision, f"`{score}`", *scores, *length]
+            yield [LABELS[name], f"`{stage}`", precision, f"`{score}`", *scores, *length]
 
 
 def _means(scores: list[dict[str, float]]) -> dict[str, float]:

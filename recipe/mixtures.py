@@ -14,7 +14,7 @@ from absl import app, flags
 from rbm_tf.data.pairs import Pair, read_pairs, sentence_key
 from rbm_tf.data.prepared import read_splits, write_splits
 from rbm_tf.data.splits import Splits
-from rbm_tf.training.planning.examples import paraphrases, sentences_of
+from rbm_tf.training.planning.examples import both_ways, paraphrases, sentences_of
 from recipe.meanings import Meaning, draw_pairs, read_meanings
 from recipe.variations import Variations
 
@@ -43,7 +43,7 @@ def for_generator(
     reworded = [x for x in faithful if sentence_key(x.source) != sentence_key(x.target)]
     train = [
         variations.with_other_words(pair) if rng.random() < _CHANCE_OF_OTHER_WORDS else pair
-        for pair in [*paraphrases(reworded, both_directions=True), *drawn, *long]
+        for pair in [*both_ways(paraphrases(reworded)), *drawn, *long]
     ]
     return Splits(train, paraphrases(quora.validation)[:1000] + _draw(held_out, 4, rng), [])
 

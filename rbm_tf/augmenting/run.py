@@ -37,6 +37,7 @@ def augment(
     target_count: int | None = None,
     keep: Iterable[str] = (),
     overwrite: bool = False,
+    plugins: Iterable[str] = (),
     **options: Any,
 ) -> dict[str, int]:
     """Writes a file's labelled examples with paraphrases of them, and counts those by label.
@@ -49,6 +50,7 @@ def augment(
         target_count: add only until a label has this many examples.
         keep: phrases that must stay whole wherever they occur.
         overwrite: replace `output` if it exists.
+        plugins: as for `Paraphraser.load`.
         options: `n` and the later arguments of `Paraphraser.paraphrase`; and for an ambiguous
             file `encoding`, `delimiter`, `header`, `quoting` and `sheet`.
     """
@@ -64,7 +66,7 @@ def augment(
         # Imported here so that a bad file does not wait for TensorFlow.
         from rbm_tf.inference.paraphraser import Paraphraser
 
-        return Paraphraser.load(model_dir)
+        return Paraphraser.load(model_dir, plugins=plugins)
 
     report = augment_file(Path(input), Path(output), reading, job, load, overwrite)
     logger.info("%s", report)

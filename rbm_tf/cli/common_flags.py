@@ -19,10 +19,22 @@ def define_config_flags(flag_values: flags.FlagValues, default: str | None = "de
     )
 
 
+def define_plugin_flag(flag_values: flags.FlagValues) -> None:
+    usage = "A module that the model's own networks may be imported from. Repeatable."
+    flags.DEFINE_multi_string("plugin", [], usage, flag_values=flag_values)
+
+
+def plugins(flag_values: flags.FlagValues) -> set[str]:
+    from rbm_tf.config.plugins import named_modules
+
+    return named_modules(flag_values.plugin)
+
+
 def define_model_flags(flag_values: flags.FlagValues, stage: bool, backend: bool) -> None:
-    """Defines --model_dir, and --stage and --backend where they have an effect."""
+    """Defines --model_dir and --plugin, and --stage and --backend where they have an effect."""
     usage = "A directory from rbm train. By default, the bundled model."
     flags.DEFINE_string("model_dir", None, usage, flag_values=flag_values)
+    define_plugin_flag(flag_values)
     if stage:
         usage = "Use the generator as this stage left it, as in pretrain."
         flags.DEFINE_string("stage", None, usage, flag_values=flag_values)
@@ -49,7 +61,7 @@ def load_paraphraser(flag_values: flags.FlagValues) -> "Paraphraser":
     options: dict[str, Any] = {
         name: flag_values[name].value for name in ("stage", "backend") if name in flag_values
     }
-    return Paraphraser.load(directory, **options)
+    return Paraphraser.load(directory, plugins=flag_values.plugin, **options)
 
 
 def split_paths(values: list[str]) -> list[str]:

@@ -52,7 +52,9 @@ def run(flag_values: flags.FlagValues, arguments: list[str]) -> None:
         from rbm_tf.evaluation.systems import evaluate_model
 
         stage, backend = flag_values.stage, flag_values.backend
-        report = evaluate_model(model_dir, stage, backend, rows, pairs, train, meteor)
+        report = evaluate_model(
+            model_dir, stage, backend, rows, pairs, train, meteor, common_flags.plugins(flag_values)
+        )
     else:
         if not rows:
             raise RbmError(f"{name}: has no paraphrase pairs")

@@ -25,4 +25,12 @@ def run(flag_values: flags.FlagValues, arguments: list[str]) -> None:
     model_dir = common_flags.model_dir(flag_values)
     from rbm_tf.inference.export import export
 
-    print(export(model_dir, flag_values.stage, flag_values.output_dir, options))
+    print(
+        export(
+            model_dir,
+            flag_values.stage,
+            flag_values.output_dir,
+            options,
+            common_flags.plugins(flag_values),
+        )
+    )

@@ -9,6 +9,7 @@
   rbm sheets     write blind rating sheets, for people to judge several systems' outputs
   rbm ratings    report means, agreement and t-tests from the filled sheets
   rbm export     write a SavedModel for TF Serving
+  rbm standalone copy a model's pretrained bases into it, for a machine with no network
 
 `rbm VERB --help` describes each. To begin: rbm decode "How far is Earth from the Sun?"
 """
@@ -37,6 +38,7 @@ VERBS = (
     "sheets",
     "ratings",
     "export",
+    "standalone",
 )
 _HELP = {"-h", "-help", "--help", "--helpfull", "--helpshort", "help"}
 _BAD_INPUT = 2

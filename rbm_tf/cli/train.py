@@ -2,20 +2,19 @@
 
   rbm train --model_dir=DIR [--config=NAME|FILE] [--data=FILE|DIR] [--set=key=value ...]
 
---config=demo needs no data. A resumed run, or one with --init_from, keeps that model's config and
+--config=transformer starts from pretrained networks, and --config=demo needs no data.
+A resumed run, or one with --init_from, keeps that model's config and
 data unless you name others. Follow a run with: tensorboard --logdir=DIR/tensorboard
 """
 
 import functools
-import importlib
-import sys
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from absl import flags
 
 from rbm_tf.cli import common_flags, reader_flags
+from rbm_tf.cli.quiet import import_tensorflow_quietly
 from rbm_tf.errors import RbmError
 
 
@@ -31,6 +30,7 @@ def define_flags(flag_values: flags.FlagValues) -> None:
     usage = "Take only this network from --init_from."
     flags.DEFINE_enum("init_only", None, ["generator", "evaluator"], usage, flag_values=flag_values)
     string("reward", None, "MODULE:FUNCTION to use as the reward, in the evaluator's place.")
+    common_flags.define_plugin_flag(flag_values)
     reader_flags.define_flags(flag_values)
 
 
@@ -49,7 +49,9 @@ def run(flag_values: flags.FlagValues, arguments: list[str]) -> None:
         flag_values.init_stage,
         flag_values.init_only,
         reader_flags.read_options(flag_values),
+        flag_values.plugin,
     )
+    import_tensorflow_quietly()
     from rbm_tf.training.run import execute
 
     execute(plan)
@@ -59,14 +61,10 @@ def _import_reward(reference: str) -> Callable[..., Any]:
     module_name, _, function_name = reference.partition(":")
     if not (module_name and function_name):
         raise RbmError(f"--reward={reference}: expected MODULE:FUNCTION, as in my_rewards:brevity")
-    # An installed command does not look in the working directory by itself.
-    sys.path.insert(0, str(Path.cwd()))
-    try:
-        function = getattr(importlib.import_module(module_name), function_name)
-    except Exception as error:
-        raise RbmError(f"--reward={reference}: {type(error).__name__}: {error}") from error
-    finally:
-        sys.path.append(sys.path.pop(0))
+    from rbm_tf.config.plugins import import_named
+
+    import_tensorflow_quietly()  # Before the user's module can.
+    function = import_named(reference, f"--reward={reference}")
     if not callable(function):
         raise RbmError(f"--reward={reference}: {function_name} is not a function")
     return function

@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -9,11 +10,14 @@ from typing import Any
 import pydantic
 import yaml
 
-from rbm_tf.config.settings import Config
+from rbm_tf.config.settings import PARTS, PRETRAINED, Config
 from rbm_tf.errors import RbmError
 
 ConfigSource = str | os.PathLike[str] | Mapping[str, Any]
 _Layer = tuple[Path | None, dict[str, Any]]
+
+# YAML would read "paraphrase: " as a mapping, and some commit hashes as numbers.
+_VERBATIM = (".prefix", ".revision")
 
 
 def preset_files() -> dict[str, Path]:
@@ -34,13 +38,14 @@ def load_config(source: ConfigSource, overrides: Mapping[str, Any] | None = None
         raise RbmError(f"overrides must map settings to values, as in {{'seed': 2}}: {overrides!r}")
     settings: dict[str, Any] = {}
     for _, layer in _layers(source, Path(), ()):
-        settings = _merge(settings, layer)
+        settings = _merge(settings, _with_implied(layer))
+    changes: dict[str, Any] = {}
     for dotted_key, value in (overrides or {}).items():
         for key in reversed(dotted_key.split(".")):
             value = {key: value}
-        settings = _merge(settings, value)
+        changes = _merge(changes, value)
     try:
-        return Config.model_validate(settings)
+        return Config.model_validate(_merge(settings, _with_implied(changes)))
     except pydantic.ValidationError as error:
         name = "config" if isinstance(source, Mapping) else f"config {os.fspath(source)}"
         raise RbmError(f"{name}: {'; '.join(map(_explain, error.errors()))}") from None
@@ -53,7 +58,9 @@ def parse_overrides(assignments: Iterable[str]) -> dict[str, Any]:
         key, equals, value = assignment.partition("=")
         if not equals or not key.strip():
             raise RbmError(f"--set={assignment}: expected key=value, as in pretrain.epochs=3")
-        overrides[key.strip()] = _parse_yaml(value, f"--set={assignment}")
+        key = key.strip()
+        is_verbatim = key.endswith(_VERBATIM) and not re.fullmatch(r"""|null|".*"|'.*'""", value)
+        overrides[key] = value if is_verbatim else _parse_yaml(value, f"--set={assignment}")
     return overrides
 
 
@@ -120,6 +127,20 @@ def _parse_yaml(text: str | bytes, origin: str) -> Any:
         raise RbmError(f"{origin}: not valid YAML: {' '.join(str(error).split())}") from None
 
 
+def _with_implied(layer: Mapping[str, Any]) -> dict[str, Any]:
+    """Naming a network, in either way, replaces the one that an earlier layer named."""
+    implied: dict[str, Any] = {}
+    for part in PARTS:
+        named = layer.get(part)
+        if not isinstance(named, Mapping):
+            continue
+        if named.get("pretrained"):
+            implied[part] = {"architecture": PRETRAINED, "revision": None}
+        elif named.get("architecture", PRETRAINED) != PRETRAINED:
+            implied[part] = {"pretrained": None, "revision": None}
+    return _merge(implied, layer)
+
+
 def _merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
     merged = dict(base)
     for key, value in changes.items():
@@ -135,5 +156,5 @@ def _explain(problem: Mapping[str, Any]) -> str:
         close = difflib.get_close_matches(key, [*defaults, *flatten(defaults)], n=1)
         return f"unknown setting {key}" + (f" (did you mean {close[0]}?)" if close else "")
     if problem["type"] == "value_error":
-        return f"{key}: {problem['ctx']['error']}"
+        return f"{key}: {problem['ctx']['error']}".removeprefix(": ")
     return f"{key}={problem['input']!r}: {problem['msg']}"

@@ -1,6 +1,8 @@
 """Typed settings. The networks default to the paper's sizes; docs/configuration.md has the rest."""
 
-from typing import Annotated, Literal
+import math
+import re
+from typing import Annotated, ClassVar, Literal
 
 import pydantic
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
@@ -21,6 +23,7 @@ VocabularySize = Annotated[int, Field(ge=5, le=1_000_000)]
 BatchSize = Annotated[int, Field(ge=1, le=65_536)]
 
 MAX_CANDIDATES = 128
+PRETRAINED = "pretrained"
 
 
 class Section(pydantic.BaseModel):
@@ -48,10 +51,50 @@ class DataConfig(Section):
     directed: bool = False
 
 
-class GeneratorConfig(Section):
-    """The pointer-generator of section 2.2, or a baseline of section 4.1."""
+class NetworkConfig(Section):
+    """What either network is: one of ours, a pretrained Transformer, or a plug-in."""
 
-    architecture: Literal["pointer", "attentive", "residual_lstm", "vae"] = "pointer"
+    built_in: ClassVar[tuple[str, ...]]
+
+    architecture: str
+    pretrained: Annotated[str, Field(min_length=1)] | None = None
+    revision: str | None = None
+    fine_tuning: Literal["adapter", "full"] = "adapter"
+    adapter_rank: Annotated[int, Field(ge=1, le=1024)] = 16
+    options: dict[str, pydantic.JsonValue] = {}
+    dropout: Rate
+
+    @pydantic.field_validator("architecture")
+    @classmethod
+    def _is_known(cls, name: str) -> str:
+        if name not in (*cls.built_in, PRETRAINED) and not re.fullmatch(r"\w+(\.\w+)*:\w+", name):
+            choices = ", ".join((*cls.built_in, PRETRAINED))
+            raise ValueError(f"{name!r} is not one of {choices}, nor MODULE:CLASS")
+        return name
+
+    @pydantic.model_validator(mode="after")
+    def _is_one_thing(self) -> "NetworkConfig":
+        if (self.architecture == PRETRAINED) != (self.pretrained is not None):
+            raise ValueError("pretrained names a model when architecture=pretrained, and only then")
+        if self.revision and not self.pretrained:
+            raise ValueError("revision needs a pretrained model")
+        if self.options and not self.plugin:
+            raise ValueError("options are for a plug-in, as in architecture=MODULE:CLASS")
+        return self
+
+    @property
+    def plugin(self) -> str | None:
+        """The module that a plug-in's class is in."""
+        return self.architecture.rpartition(":")[0] or None
+
+
+class GeneratorConfig(NetworkConfig):
+    """By default the pointer-generator of section 2.2. Sizes are not for a pretrained one."""
+
+    built_in = ("pointer", "attentive", "residual_lstm", "vae")
+
+    architecture: str = "pointer"
+    prefix: str = ""
     vocabulary_size: VocabularySize = 5000
     new_words: Annotated[int, Field(ge=0, le=1_000_000)] = 0
     max_source_length: SentenceLength = 40
@@ -66,8 +109,10 @@ class GeneratorConfig(Section):
     dropout: Rate = 0.15
 
     @pydantic.model_validator(mode="after")
-    def _embedding_fits(self) -> "GeneratorConfig":
-        if self.tied_embedding and self.architecture not in ("pointer", "attentive"):
+    def _settings_fit(self) -> "GeneratorConfig":
+        if self.prefix and not self.pretrained:
+            raise ValueError("prefix needs a pretrained model")
+        if self.tied_embedding and self.architecture in ("residual_lstm", "vae"):
             raise ValueError("tied_embedding needs the architecture pointer or attentive")
         if self.vectors_from and not self.tied_embedding:
             raise ValueError("vectors_from needs generator.tied_embedding=true")
@@ -79,10 +124,12 @@ class GeneratorConfig(Section):
         return self.embedding_size if self.tied_embedding else self.hidden_size
 
 
-class EvaluatorConfig(Section):
-    """The decomposable-attention evaluator of section 2.3, or a stricter one."""
+class EvaluatorConfig(NetworkConfig):
+    """By default the evaluator of section 2.3. Sizes and vectors are not for a pretrained one."""
 
-    architecture: Literal["decomposable", "contextual"] = "decomposable"
+    built_in = ("decomposable", "contextual")
+
+    architecture: str = "decomposable"
     vocabulary_size: VocabularySize = 30000
     max_length: SentenceLength = 40
     vectors: Literal["learned", "file", "encoder"] = "learned"
@@ -118,18 +165,28 @@ class StageConfig(OptimizerConfig):
 
     epochs: PositiveFloat = 5
     steps: PositiveInt | None = None
+    max_steps: PositiveInt | None = None
     minutes: PositiveFloat | None = None
     validate_every: PositiveInt = 500
     validation_examples: PositiveInt = 3000
     patience: PositiveInt | None = 5
     checkpoint_every: PositiveInt = 100
+    both_directions: bool = True
+
+    @property
+    def most_examples(self) -> int | None:
+        """With `max_steps`, how many examples the stage can read."""
+        return self.max_steps and (self.steps or self.max_steps) * self.batch_size
+
+    def total_steps(self, examples: int) -> int:
+        by_epochs = math.ceil(self.epochs * max(examples // self.batch_size, 1))
+        return self.steps or min(by_epochs, self.max_steps or by_epochs)
 
 
 class PretrainConfig(StageConfig):
     """Equation 1."""
 
     learning_rate: PositiveFloat = 2e-3
-    both_directions: bool = True
     select_by: Selection = "loss"
     kl_annealing: Share = 0.5
 
@@ -138,7 +195,6 @@ class FitEvaluatorConfig(StageConfig):
     """Equation 4."""
 
     epochs: PositiveFloat = 8
-    both_directions: bool = True
     balance_classes: bool = True
     hard_negatives: Annotated[float, Field(ge=0, le=20)] = 0.0
 
@@ -171,9 +227,11 @@ class ReinforceConfig(StageConfig):
     validate_every: PositiveInt = 100
     validation_examples: PositiveInt = 1000
     checkpoint_every: PositiveInt = 25
-    both_directions: bool = True
     select_by: Literal["auto", "reward"] | Selection = "auto"
     reward: Literal["auto", "evaluator", "irl", "rouge2", "constant"] = "auto"
+    advantage: Literal["ranks", "leave_one_out"] = "ranks"
+    samples: Annotated[int, Field(ge=2, le=256)] = 4
+    near_copy: Rate = 0.1
     rollouts: Annotated[int, Field(ge=0, le=256)] = 4
     rescale: bool = True
     delta1: NonNegativeFloat = 12.0
@@ -185,6 +243,14 @@ class ReinforceConfig(StageConfig):
     sentences: str | None = None
     sentences_only: bool = False
     irl: IrlConfig = IrlConfig()
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _anchor_by_default(cls, settings: object) -> object:
+        """Rewards that are not ranked are easier to exploit."""
+        if isinstance(settings, dict) and settings.get("advantage") == "leave_one_out":
+            return {"anchor_weight": 0.05, **settings}
+        return settings
 
     @pydantic.model_validator(mode="after")
     def _settings_have_an_effect(self) -> "ReinforceConfig":
@@ -232,8 +298,16 @@ class Config(Section):
     @pydantic.field_validator("stages")
     @classmethod
     def _stages_can_run(cls, stages: tuple[StageName, ...]) -> tuple[StageName, ...]:
-        if not stages or len(set(stages)) < len(stages):
-            raise ValueError("name at least one stage, and each at most once")
+        if len(set(stages)) < len(stages):
+            raise ValueError("name each stage at most once")
         if "reinforce" in stages[:-1]:
             raise ValueError("reinforce must come last")
         return stages
+
+    @pydantic.model_validator(mode="after")
+    def _networks_fit(self) -> "Config":
+        if not (self.stages or self.generator.pretrained or self.evaluator.pretrained):
+            raise ValueError("stages: name at least one stage, or a pretrained network")
+        if self.generator.pretrained and self.tokens != "words":
+            raise ValueError("a pretrained generator has its own tokens; set tokens=words")
+        return self

@@ -1,6 +1,6 @@
 """Measures what a model, or another system, answers for a list of pairs."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -26,10 +26,11 @@ def evaluate_model(
     pairs: Sequence[Pair],
     train: Sequence[Pair] | None,
     meteor: bool,
+    plugins: Collection[str] = (),
 ) -> Report:
     """Scores the generator on `referenced`, and the evaluator on the labelled `pairs`."""
     directory = ModelDirectory(model_dir)
-    model = load_model(directory, stage)
+    model = load_model(directory, stage, plugins=plugins)
     paraphraser, unit = Paraphraser(model, resolve(backend)), model.config.tokens
     rows, decoding, evaluator = [], None, None
     if model.generator and referenced:

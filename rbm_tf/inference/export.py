@@ -1,7 +1,7 @@
 """Writes the serving module as a SavedModel."""
 
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
 import keras
@@ -20,12 +20,20 @@ Outputs = dict[str, tf.Tensor]
 Signatures = dict[str, tuple[Callable[..., Outputs], Sequence[tf.TensorSpec]]]
 
 
-def export(model_dir: str, stage: str | None, output_dir: str, options: Options) -> Path:
+def export(
+    model_dir: str,
+    stage: str | None,
+    output_dir: str,
+    options: Options,
+    plugins: Collection[str] = (),
+) -> Path:
     """Writes the next version under `output_dir`. A server never sees it half written.
 
     `options` are those of the signature `serving_default`.
     """
-    module = ServingModule(load_model(ModelDirectory(model_dir), stage), "reference")
+    module = ServingModule(
+        load_model(ModelDirectory(model_dir), stage, plugins=plugins), "reference"
+    )
     signatures = _signatures(module, options)
     archive = _archive(module, signatures)
     base = Path(output_dir)

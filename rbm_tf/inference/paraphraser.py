@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
+from rbm_tf.config.plugins import named_modules
 from rbm_tf.errors import RbmError
 from rbm_tf.inference.module import ROWS_AT_ONCE, ServingModule
 from rbm_tf.inference.options import Keep, Options, checked_texts, phrases_by_text
@@ -66,6 +67,7 @@ class Paraphraser:
         *,
         stage: str | None = None,
         backend: str = "auto",
+        plugins: Iterable[str] = (),
     ) -> "Paraphraser":
         """Loads a model directory.
 
@@ -73,9 +75,10 @@ class Paraphraser:
             model_dir: what `rbm train` or `rbm_tf.train` wrote. By default, the bundled model.
             stage: take the generator as this stage left it, such as "pretrain".
             backend: "auto", "reference", "xla" or "native".
+            plugins: the modules that the model's own networks, if it has any, may come from.
         """
         directory = ModelDirectory(BUNDLED if model_dir is None else model_dir)
-        return cls(load_model(directory, stage), resolve(backend))
+        return cls(load_model(directory, stage, plugins=named_modules(plugins)), resolve(backend))
 
     def paraphrase(
         self,
@@ -160,8 +163,9 @@ class Paraphraser:
 def best_texts(paraphraser: Paraphraser, texts: Iterable[str]) -> list[str]:
     """The output that scores are taken on: the best paraphrase, or the input if there is none."""
     texts = list(texts)
-    answers = paraphraser.paraphrase(texts, n=1)
-    return [found[0].text if found else text for text, found in zip(texts, answers, strict=True)]
+    distinct = list(dict.fromkeys(texts))
+    answers = dict(zip(distinct, paraphraser.paraphrase(distinct, n=1), strict=True))
+    return [answers[text][0].text if answers[text] else text for text in texts]
 
 
 def _map_by_size(

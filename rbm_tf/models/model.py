@@ -7,10 +7,12 @@ from typing import NamedTuple
 import keras
 import tensorflow as tf
 
-from rbm_tf.config.settings import Config, Part
+from rbm_tf.config.settings import PARTS, Config, Part
 from rbm_tf.errors import RbmError
 from rbm_tf.models.evaluators.evaluator import Evaluator
 from rbm_tf.models.generators.generator import Generator
+from rbm_tf.models.pretrained.base import Base
+from rbm_tf.models.pretrained.parameters import BaseWeights
 from rbm_tf.ops.chunks import map_in_chunks
 from rbm_tf.ops.compilation import compiled, needs_static_shapes
 from rbm_tf.ops.loops import gather_rows
@@ -52,7 +54,7 @@ class EvaluatorPart(NamedTuple):
 
         def score_chunk(chunk: tuple[tf.Tensor, Sequences]) -> tf.Tensor:
             sentences, (ids, lengths) = chunk
-            return score(sentences, Sequences(ids[:, : lengths[-1]], lengths))
+            return score(sentences, Sequences(ids[:, : tf.maximum(lengths[-1], 1)], lengths))
 
         if needs_static_shapes():
             return compiled(score)
@@ -93,6 +95,15 @@ class Model:
         """Both sides in the generator's ids."""
         codec, limit = self.require_generator().codec, self.config.generator.max_target_length
         return codec.encode_source(source), codec.encode_target(target, source, limit)
+
+    @property
+    def names(self) -> list[Part]:
+        return [part for part in PARTS if getattr(self, part)]
+
+    def base(self, part: Part) -> Base | None:
+        """The pretrained model under that network, if there is one."""
+        weights = getattr(self.network(part), "base_weights", None)
+        return weights.base if isinstance(weights, BaseWeights) else None
 
     def network(self, part: Part) -> keras.layers.Layer:
         held = self.require_generator() if part == "generator" else self.require_evaluator()

@@ -51,3 +51,38 @@ class Packing:
         if self._keeps_padding:
             return tf.where(tf.reshape(self._mask, [-1, 1]), packed, 0.0)
         return packed
+
+
+class Grouping:
+    """Lays rows out by their sentence, so that all of a sentence's rows share its memory.
+
+    Under XLA, every sentence must have as many rows.
+    """
+
+    def __init__(self, sentences: tf.Tensor, batch: tf.Tensor):
+        """`sentences` [rows] holds each row's index into a batch of that size."""
+        seen = tf.cumsum(tf.one_hot(sentences, batch, dtype=tf.int32), exclusive=True)
+        slots = tf.gather(seen, sentences, batch_dims=1)
+        most = tf.size(sentences) // batch if needs_static_shapes() else tf.reduce_max(slots) + 1
+        self._shape, self._positions = [batch, most], tf.stack([sentences, slots], axis=1)
+
+    def pack(self, padded: tf.Tensor) -> tf.Tensor:
+        """[rows, size] from [batch, most rows for one sentence, size]."""
+        return tf.gather_nd(padded, self._positions)
+
+    def unpack(self, packed: tf.Tensor) -> tf.Tensor:
+        """The reverse, with zeros where a sentence has fewer rows."""
+        return tf.scatter_nd(self._positions, packed, [*self._shape, packed.shape[1]])
+
+
+class OneEach:
+    """Rows that are each a sentence of one word."""
+
+    def pack(self, padded: tf.Tensor) -> tf.Tensor:
+        return tf.squeeze(padded, 1)
+
+    def unpack(self, packed: tf.Tensor) -> tf.Tensor:
+        return tf.expand_dims(packed, 1)
+
+
+Layout = Packing | Grouping | OneEach

@@ -12,6 +12,7 @@ import tensorflow as tf
 from rbm_tf.errors import RbmError, function_name
 from rbm_tf.models.model import EvaluatorPart
 from rbm_tf.ops.loops import gather_rows
+from rbm_tf.rl.copies import is_near_copy
 from rbm_tf.rl.rouge import as_hashes, rouge_2
 from rbm_tf.text.codecs.codec import Candidates
 from rbm_tf.text.tokenizer import Tokens
@@ -64,6 +65,19 @@ class NovelReward(Reward):
         overlap = RougeReward().prepare(source, source)
         return lambda found: _less(
             meaning(found), tf.nn.relu(1 - (1 - overlap(found)) / self._enough)
+        )
+
+
+class NoCopyReward(Reward):
+    """R, or nothing for a copy or a near-copy."""
+
+    def __init__(self, reward: Reward, threshold: float):
+        self._reward, self._threshold = reward, threshold
+
+    def prepare(self, source: Tokens, reference: Tokens) -> Judge:
+        judge = self._reward.prepare(source, reference)
+        return lambda found: _less(
+            judge(found), tf.cast(is_near_copy(found, self._threshold), tf.float32)
         )
 
 

@@ -18,11 +18,11 @@ Scorer = Callable[[tf.Tensor, Sequences], tf.Tensor]
 
 
 class Episodes(NamedTuple):
-    """One sampled sentence Ŷ for each source, and what each of its words was worth."""
+    """Sampled sentences Ŷ, those of one source side by side, and what each word was worth."""
 
-    actions: Sequences  # [batch, width], END included
-    rewards: tf.Tensor  # [batch] R
-    values: tf.Tensor  # [batch, width] Q_t, zero on padding
+    actions: Sequences  # [rows, width], END included
+    rewards: tf.Tensor  # [rows] R
+    values: tf.Tensor  # [rows, width] Q_t, zero on padding
 
     def with_width(self, width: tf.Tensor | int) -> "Episodes":
         """The same with more padding, or less."""
@@ -37,15 +37,21 @@ def roll_out(
     keys: tf.Tensor,
     rollouts: int,
     max_length: int,
+    count: int = 1,
 ) -> Episodes:
     """Equation 7: Q_t is the mean reward of N completions of Ŷ_1:t, and Q_T is the reward of Ŷ.
 
     With no rollouts every Q_t is the reward of Ŷ, which is REINFORCE without shaping.
-    `keys` is [batch].
+    Then each source may have a `count` of samples above 1. `keys` is [batch].
     """
-    samples = compiled(functools.partial(_sample, generator, rollouts, max_length))(source, keys)
+    assert count == 1 or not rollouts
+    prefix_lengths = [0] * (count - 1) + [t for t in range(1, max_length) for _ in range(rollouts)]
+    samples = compiled(functools.partial(_sample, generator, prefix_lengths, max_length))(
+        source, keys
+    )
     scores = tf.gather(score(samples.sentences, samples.outputs), samples.choices)
-    actions, rewards = gather_rows(samples.outputs, samples.choices[:, 0]), scores[:, 0]
+    actions = gather_rows(samples.outputs, tf.reshape(samples.choices[:, :count], [-1]))
+    rewards = tf.reshape(scores[:, :count], [-1])
     values = tf.tile(rewards[:, None], [1, max_length])
     if rollouts:
         # The rollouts of a finished Ŷ are Ŷ itself, so Q_T needs no case of its own.
@@ -60,19 +66,19 @@ def sample_once(
     generator: Generator, source: Sequences, keys: tf.Tensor, max_length: int
 ) -> Sequences:
     """One sentence Ŷ for each source; `keys` is [batch]."""
-    samples = compiled(functools.partial(_sample, generator, 0, max_length))(source, keys)
+    samples = compiled(functools.partial(_sample, generator, [], max_length))(source, keys)
     return gather_rows(samples.outputs, samples.choices[:, 0])
 
 
 def _sample(
-    generator: Generator, rollouts: int, max_length: int, source: Sequences, keys: tf.Tensor
+    generator: Generator, prefixes: list[int], max_length: int, source: Sequences, keys: tf.Tensor
 ) -> Samples:
-    """Ŷ, by walker 0, and `rollouts` completions of each of its prefixes, all in one batch.
+    """Ŷ, by walker 0, and a completion of its prefix of each of those lengths, all in one batch.
 
     A rollout of Ŷ_1:t has walker 0's uniforms for its first t words. So it stands on that
     walker's nodes, at no cost, until it sets out from the decoder state cached there.
     """
-    prefix_lengths = [max_length, *(t for t in range(1, max_length) for _ in range(rollouts))]
+    prefix_lengths = [max_length, *prefixes]
     uniforms = draw_uniforms(keys, len(prefix_lengths), max_length)
     in_prefix = tf.sequence_mask(prefix_lengths, max_length)[:, :, None]
     uniforms = tf.where(in_prefix, uniforms[:, :1], uniforms)

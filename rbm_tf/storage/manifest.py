@@ -7,11 +7,12 @@ import pydantic
 
 from rbm_tf.config.settings import PARTS, Config, Part, StageConfig, StageName
 
-FORMAT = 1
+FORMAT = 2
 INITIAL = "initial"
 
 Outcome = Literal["completed", "stopped early", "out of time"]
-# The weights of a stage, or the INITIAL ones of `init_from`. They name a file, so no "/" or "..".
+# The weights of a stage, the INITIAL ones of `init_from`, or the PRETRAINED ones of a base as it
+# came. They name a file, so no "/" or "..".
 WeightsName = Annotated[str, pydantic.Field(pattern=r"^\w+$")]
 
 

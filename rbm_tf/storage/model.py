@@ -2,10 +2,18 @@
 
 from collections.abc import Collection
 
+import numpy as np
+
+from rbm_tf.config.plugins import require_named
 from rbm_tf.config.settings import PARTS, Config, Part
-from rbm_tf.models.architectures import new_evaluator, new_generator
+from rbm_tf.models.architectures import (
+    new_evaluator,
+    new_generator,
+    pretrained_evaluator,
+    pretrained_generator,
+)
 from rbm_tf.models.layers.building import named_weights
-from rbm_tf.models.model import Model
+from rbm_tf.models.model import EvaluatorPart, GeneratorPart, Model
 from rbm_tf.storage.arrays import assign, load_arrays, save_arrays
 from rbm_tf.storage.model_directory import ModelDirectory
 from rbm_tf.text.codecs.hashed_vocabulary import HashedVocabulary
@@ -17,25 +25,24 @@ def load_model(
     stage: str | None = None,
     config: Config | None = None,
     parts: Collection[Part] = PARTS,
+    plugins: Collection[str] = (),
 ) -> Model:
     """The directory's current weights; with `stage`, the generator as that stage left it.
 
-    `config` takes the place of the directory's own, and must give the same shapes.
+    `config` takes the place of the directory's own, and must give the same shapes. `plugins` are
+    the modules that may be imported.
     """
-    manifest = directory.read_manifest(stage)
+    held = {part: x for part, x in directory.read_manifest(stage).parts.items() if part in parts}
     model = Model(config or directory.read_config())
-    if manifest.generator and "generator" in parts:
-        vocabulary = Vocabulary(directory.read_spellings(), model.config.tokens)
-        model.generator = new_generator(model.config, vocabulary)
-        load_weights(directory, model, "generator", manifest.generator)
-    if manifest.evaluator and "evaluator" in parts:
-        path = directory.weights("evaluator", manifest.evaluator)
+    require_named(model.config, held, plugins, directory.path)
+    for part, name in held.items():
+        path = directory.weights(part, name)
         arrays = load_arrays(path)
-        # Vectors from a file have that file's size, whatever the config says.
-        vectors = arrays.get("word_vectors/embeddings")
-        size = model.config.evaluator.vector_size if vectors is None else vectors.shape[-1]
-        model.evaluator = new_evaluator(model.config, directory.read_words("evaluator"), size)
-        assign(named_weights(model.evaluator.network), arrays, path)
+        if part == "generator":
+            model.generator = _generator(directory, model.config)
+        else:
+            model.evaluator = _evaluator(directory, model.config, arrays)
+        assign(named_weights(model.network(part)), arrays, path)
     return model
 
 
@@ -45,10 +52,29 @@ def load_weights(directory: ModelDirectory, model: Model, part: Part, name: str)
 
 
 def save_part(directory: ModelDirectory, model: Model, part: Part, name: str) -> None:
-    """Writes a part's vocabulary and weights. They count once the manifest names them."""
+    """Writes a part's weights, and its words or base. They count once the manifest names them."""
     codec = getattr(model, part).codec
-    if isinstance(codec, Vocabulary):
+    if base := model.base(part):
+        directory.write_pin(part, base.pin)
+    elif isinstance(codec, Vocabulary):
         directory.write_spellings(codec.spellings)
     elif isinstance(codec, HashedVocabulary):
         directory.write_words(part, codec.words)
     save_arrays(directory.weights(part, name), named_weights(model.network(part)))
+
+
+def _generator(directory: ModelDirectory, config: Config) -> GeneratorPart:
+    if config.generator.pretrained:
+        return pretrained_generator(config, directory.open_base("generator"))
+    return new_generator(config, Vocabulary(directory.read_spellings(), config.tokens))
+
+
+def _evaluator(
+    directory: ModelDirectory, config: Config, arrays: dict[str, np.ndarray]
+) -> EvaluatorPart:
+    if config.evaluator.pretrained:
+        return pretrained_evaluator(config, directory.open_base("evaluator"))
+    # Vectors from a file have that file's size, whatever the config says.
+    vectors = arrays.get("word_vectors/embeddings")
+    size = config.evaluator.vector_size if vectors is None else vectors.shape[-1]
+    return new_evaluator(config, directory.read_words("evaluator"), size)

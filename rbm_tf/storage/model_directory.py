@@ -5,7 +5,7 @@ import json
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import filelock
 import numpy as np
@@ -15,10 +15,13 @@ from rbm_tf.config.presets import load_config, to_yaml
 from rbm_tf.config.settings import Config, Part
 from rbm_tf.errors import RbmError
 from rbm_tf.files import PARTIAL, write_text
+from rbm_tf.models.pretrained.base import CONFIG, Base, Pin
 from rbm_tf.storage.arrays import load_arrays, save_arrays
 from rbm_tf.storage.manifest import FORMAT, Manifest
 
 BUNDLED = Path(__file__).parents[1] / "bundled"
+
+Record = TypeVar("Record", bound=pydantic.BaseModel)
 
 
 class ModelDirectory:
@@ -68,6 +71,11 @@ class ModelDirectory:
     def _parse_manifest(self) -> Manifest:
         if not self.exists():
             cause = "it has no model.json" if self.path.exists() else "it does not exist"
+            if (self.path / CONFIG).is_file():
+                cause += (
+                    "; to use a Transformers model, first run rbm train --config=transformer"
+                    f" --set=generator.pretrained={self.path} --set='stages=[]' --model_dir=NEW"
+                )
             raise RbmError(f"{self.path}: not a model directory: {cause}")
         content = _read_json(self._manifest, dict)
         version = content.get("format")
@@ -78,15 +86,12 @@ class ModelDirectory:
                 f"{self.path}: model format {version} is newer than this rbm_tf reads ({FORMAT});"
                 " upgrade rbm_tf"
             )
-        try:
-            return Manifest.model_validate(content)
-        except pydantic.ValidationError as error:
-            problem = error.errors()[0]
-            key = ".".join(map(str, problem["loc"]))
-            raise RbmError(f"{self._manifest}: damaged: {key}: {problem['msg']}") from None
+        return _validated(Manifest, content, self._manifest)
 
     def write_manifest(self, manifest: Manifest) -> None:
-        write_text(self._manifest, manifest.model_dump_json(indent=2) + "\n")
+        # Whatever it was begun as, training has given it today's settings.
+        current = manifest.model_copy(update={"format": FORMAT})
+        write_text(self._manifest, current.model_dump_json(indent=2) + "\n")
 
     def read_config(self) -> Config:
         return load_config(self._config)
@@ -112,6 +117,21 @@ class ModelDirectory:
     def write_spellings(self, spellings: dict[str, str]) -> None:
         self.write_words("generator", list(spellings))
         _write_json(self._spellings(), {w: typed for w, typed in spellings.items() if w != typed})
+
+    def own_base(self, part: Part) -> Path:
+        """Where a directory that stands alone has its copy of that network's base."""
+        return self.path / part / "base"
+
+    def open_base(self, part: Part) -> Base:
+        """The pretrained model that the part was trained on, fetched if need be, and checked."""
+        # Imported here so that a model with no base does not wait for the hub's client.
+        from rbm_tf.models.pretrained.fetching import reopen
+
+        path = self._pin(part)
+        return reopen(_validated(Pin, _read_json(path, dict), path), self.own_base(part))
+
+    def write_pin(self, part: Part, pin: Pin) -> None:
+        write_text(self._pin(part), pin.model_dump_json(indent=2) + "\n")
 
     def read_seen(self) -> np.ndarray | None:
         """The fingerprints of the generator's training sentences, if they were kept."""
@@ -149,6 +169,9 @@ class ModelDirectory:
         finally:
             lock.release()
 
+    def _pin(self, part: Part) -> Path:
+        return self.path / part / "base.json"
+
     def _words(self, part: Part) -> Path:
         return self.path / part / "vocabulary.json"
 
@@ -166,6 +189,15 @@ def _read_json(path: Path, kind: type) -> Any:
     if not isinstance(content, kind):
         raise RbmError(f"{path}: damaged: expected a JSON {kind.__name__}")
     return content
+
+
+def _validated(kind: type[Record], content: object, path: Path) -> Record:
+    try:
+        return kind.model_validate(content)
+    except pydantic.ValidationError as error:
+        problem = error.errors()[0]
+        key = ".".join(map(str, problem["loc"]))
+        raise RbmError(f"{path}: damaged: {key}: {problem['msg']}") from None
 
 
 def _write_json(path: Path, content: object) -> None:

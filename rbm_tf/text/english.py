@@ -24,6 +24,18 @@ AUXILIARIES = _words(
     "am is are was were do does did have has had can could will would shall should may might must"
 )
 QUESTION_OPENERS = (*QUESTION_WORDS, *AUXILIARIES, "whats")
+# In the order in which to replace them.
+CONTRACTIONS = {
+    "can(?:'t|not)": "can not",
+    "won't": "will not",
+    "n't": "not",
+    "'s": "is",
+    "'re": "are",
+    "'m": "am",
+    "'ve": "have",
+    "'ll": "will",
+    "'d": "would",
+}
 
 
 def pattern(words: Iterable[str]) -> str:

@@ -75,7 +75,10 @@ TOKENS_SPEC = Tokens(
 
 
 def tokenize(
-    texts: tf.Tensor, max_length: tf.Tensor | int, min_width: int = 1, unit: TokenUnit = "words"
+    texts: tf.Tensor,
+    max_length: tf.Tensor | int,
+    min_width: tf.Tensor | int = 1,
+    unit: TokenUnit = "words",
 ) -> Tokens:
     """Tokenises `texts` [batch], keeping the first `max_length` tokens of each."""
     texts = valid_utf8(texts)
@@ -132,12 +135,17 @@ def valid_utf8(texts: tf.Tensor) -> tf.Tensor:
     return tf.strings.regex_replace(texts, r"\x00", " ")
 
 
+def single_spaced(texts: tf.Tensor) -> tf.Tensor:
+    """With one space for any run of white space or control characters, and none at the ends."""
+    return tf.strings.strip(tf.strings.regex_replace(texts, f"[{_SPACES}]+", " "))
+
+
 def _split(
     texts: tf.Tensor, unit: TokenUnit
 ) -> tuple[tf.RaggedTensor, tf.RaggedTensor, tf.RaggedTensor]:
     """The tokens, and the offsets at which each starts and ends."""
     if unit == "characters":
-        spaced = tf.strings.strip(tf.strings.regex_replace(texts, f"[{_SPACES}]+", " "))
+        spaced = single_spaced(texts)
         return tf_text.regex_split_with_offsets(tf_text.normalize_utf8(spaced, "NFC"), ".", ".")
     # Everything is a delimiter, and those that are not white space are kept.
     return tf_text.regex_split_with_offsets(texts, f"[{_SPACES}]+|{_TOKEN}", f"[^{_SPACES}].*")

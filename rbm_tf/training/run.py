@@ -3,17 +3,13 @@
 import contextlib
 import itertools
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from rbm_tf.config.presets import ConfigSource
-from rbm_tf.config.settings import Config
-from rbm_tf.data.prepared import write_splits
-from rbm_tf.data.word_vectors import vectors_from_encoder, vectors_from_file
-from rbm_tf.errors import RbmError, function_name
+from rbm_tf.errors import RbmError
 from rbm_tf.inference.paraphraser import Paraphraser
-from rbm_tf.models.architectures import new_evaluator, new_generator
-from rbm_tf.models.model import EvaluatorPart, GeneratorPart, Model
+from rbm_tf.models.model import Model
 from rbm_tf.ops.backend_choice import resolve
 from rbm_tf.rl.rewards import (
     ConstantReward,
@@ -23,21 +19,16 @@ from rbm_tf.rl.rewards import (
     RewardFunction,
     RougeReward,
 )
-from rbm_tf.storage.manifest import INITIAL, Manifest
-from rbm_tf.storage.model import load_model, save_part
-from rbm_tf.storage.seen import fingerprints
-from rbm_tf.text.codecs.vocabulary import Vocabulary, count_words
-from rbm_tf.text.tokenizer import to_tensor
 from rbm_tf.training.engine.loop import run_stage
 from rbm_tf.training.engine.workers import Workers, choose_strategy
-from rbm_tf.training.new_words import with_new_words
+from rbm_tf.training.estimate import estimate
 from rbm_tf.training.planning.data_sources import Data, PathLike
-from rbm_tf.training.planning.examples import paraphrases, sentences_of
 from rbm_tf.training.planning.plan import Plan, make_plan
 from rbm_tf.training.stages.fit_evaluator import FitEvaluator
 from rbm_tf.training.stages.inverse_rl import InverseRl
 from rbm_tf.training.stages.pretrain import Pretrain
 from rbm_tf.training.stages.reinforce import Reinforce
+from rbm_tf.training.starting import record_start, starting_model
 
 logger = logging.getLogger(__name__)
 
@@ -52,6 +43,7 @@ def train(
     init_from: PathLike | None = None,
     init_stage: str | None = None,
     init_only: str | None = None,
+    plugins: Iterable[str] = (),
 ) -> Paraphraser:
     """Trains a model and returns it. Called again with the same arguments, it resumes.
 
@@ -70,10 +62,21 @@ def train(
             "bundled" for the bundled model.
         init_stage: start from the generator as this stage of `init_from` left it.
         init_only: "generator" or "evaluator", to take only that network from `init_from`.
+        plugins: the modules that a resumed or first model's own networks may be imported from.
     """
-    plan = make_plan(config, overrides, model_dir, data, reward, init_from, init_stage, init_only)
+    plan = make_plan(
+        config,
+        overrides,
+        model_dir,
+        data,
+        reward,
+        init_from,
+        init_stage,
+        init_only,
+        plugins=plugins,
+    )
     execute(plan)
-    return Paraphraser.load(model_dir, backend=plan.config.backend)
+    return Paraphraser.load(model_dir, backend=plan.config.backend, plugins=plan.plugins)
 
 
 def execute(plan: Plan) -> None:
@@ -103,12 +106,16 @@ def _run_stages(plan: Plan, workers: Workers) -> None:
     directory, splits = plan.directory, plan.splits
     if directory.has_begun() and directory.read_manifest() != plan.manifest:
         raise RbmError(f"{directory.path}: another process has just trained here; run again")
-    model = _starting_model(plan)
+    model = starting_model(plan)
     workers.copy_from_chief(weight for part in model.parts for weight in part.network.weights)
     if workers.is_chief:
-        _record_start(plan, model)
-    if not plan.stages:
+        record_start(plan, model)
+    if not plan.config.stages:
+        logger.info("%s: ready, with no training", directory.path)
+    elif not plan.stages:
         logger.info("%s: every stage has ended already", directory.path)
+    elif workers.is_chief and any(model.base(part) for part in model.names):
+        logger.info("%s", estimate(plan, model))
     for name in plan.stages:
         if name == "pretrain":
             run_stage(Pretrain(model, splits), directory)
@@ -116,78 +123,6 @@ def _run_stages(plan: Plan, workers: Workers) -> None:
             run_stage(FitEvaluator(model, splits), directory)
         else:
             _reinforce(plan, model)
-
-
-def _record_start(plan: Plan, model: Model) -> None:
-    directory = plan.directory
-    if not plan.manifest.stages:
-        _create_directory(plan, model)
-    directory.write_config(plan.config)
-    if plan.reward is not None:
-        named = {"reward": function_name(plan.reward)}
-        directory.write_manifest(directory.read_manifest().model_copy(update=named))
-    if {"pretrain", "reinforce"} & set(plan.stages):
-        directory.add_seen(fingerprints(plan.generator_sentences))
-
-
-def _starting_model(plan: Plan) -> Model:
-    """Has every network that the stages need, so that bad word vectors show before any training."""
-    config = plan.config
-    if plan.manifest.stages:
-        model = load_model(plan.directory, config=config)
-    elif origin := plan.origin:
-        model = load_model(origin.directory, origin.stage, config, origin.parts)
-        if model.generator and config.generator.new_words:
-            new_text = plan.sentences if plan.has_origins_pairs else plan.generator_sentences
-            model.generator = with_new_words(config, model.generator, new_text)
-    else:
-        model = Model(config)
-    if model.evaluator is None and "fit_evaluator" in plan.stages:
-        model.evaluator = _new_evaluator(config, sentences_of(plan.splits.train))
-    if model.evaluator is None and plan.reward_kind == "irl":
-        model.evaluator = _new_evaluator(config, sentences_of(paraphrases(plan.splits.train)))
-    if "pretrain" in plan.stages and model.generator is None:
-        model.generator = _new_generator(config, sentences_of(paraphrases(plan.splits.train)))
-    return model
-
-
-def _new_generator(config: Config, sentences: list[str]) -> GeneratorPart:
-    sizes = config.generator
-    vocabulary = Vocabulary.from_sentences(sentences, sizes.vocabulary_size, config.tokens)
-    generator = new_generator(config, vocabulary)
-    if sizes.vectors_from:
-        words = list(vocabulary.spellings)
-        words, vectors = vectors_from_encoder(sizes.vectors_from, words, sizes.embedding_size)
-        generator.network.set_word_vectors(vocabulary.table[to_tensor(words)].numpy(), vectors)
-    return generator
-
-
-def _new_evaluator(config: Config, sentences: list[str]) -> EvaluatorPart:
-    settings = config.evaluator
-    words = list(count_words(sentences, settings.vocabulary_size, config.tokens))
-    if not settings.vectors_from:
-        return new_evaluator(config, words, settings.vector_size)
-    if settings.vectors == "file":
-        words, vectors = vectors_from_file(settings.vectors_from, words)
-    else:
-        words, vectors = vectors_from_encoder(settings.vectors_from, words, settings.vector_size)
-    evaluator = new_evaluator(config, words, vectors.shape[1])
-    evaluator.network.set_word_vectors(vectors)
-    return evaluator
-
-
-def _create_directory(plan: Plan, model: Model) -> None:
-    directory = plan.directory
-    # The manifest goes first: it marks the directory as ours should the rest be cut short.
-    directory.write_manifest(Manifest())
-    directory.write_config(model.config)
-    write_splits(plan.splits, directory.data)
-    seen = plan.origin.directory.read_seen() if plan.origin else None
-    if plan.manifest.generator and seen is not None:
-        directory.add_seen(seen)
-    for part in plan.manifest.parts:
-        save_part(directory, model, part, INITIAL)
-    directory.write_manifest(plan.manifest)
 
 
 def _reinforce(plan: Plan, model: Model) -> None:

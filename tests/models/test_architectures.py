@@ -1,20 +1,16 @@
-"""What every generator must do, and what sets each baseline apart."""
+"""What sets each baseline apart. tests/conformance has what every generator must do."""
 
 import numpy as np
 import pytest
 import tensorflow as tf
 from scipy import integrate, stats
 
-import rbm_tf
-from rbm_tf.inference.export import export
-from rbm_tf.inference.options import Options
 from rbm_tf.ops import random
-from rbm_tf.storage.model_directory import ModelDirectory
-from rbm_tf.text.sequences import END, START, UNKNOWN
-from tests.tiny import FIRST_COPIED, QUICK_RUN, A, B, enumerable_model, sequences
+from rbm_tf.text.sequences import START
+from tests.tiny import FIRST_COPIED, A, B, enumerable_model, sequences
 
 BASELINES = ["attentive", "residual_lstm", "vae"]
-SOURCES, TARGETS = [[A, FIRST_COPIED, B], [B]], [[B, UNKNOWN, END], [A, END]]
+SOURCES = [[A, FIRST_COPIED, B], [B]]
 
 
 def network(architecture, **sizes):
@@ -23,21 +19,11 @@ def network(architecture, **sizes):
 
 
 @pytest.mark.parametrize("architecture", BASELINES)
-def test_steps_sum_to_one_never_copy_and_equal_teacher_forcing_in_a_batch(architecture):
+def test_a_baseline_never_copies(architecture):
     generator = network(architecture)
-    forced = generator.teacher_force(generator.encode(sequences(SOURCES)), sequences(TARGETS))
-    for row, (source, target) in enumerate(zip(SOURCES, TARGETS, strict=True)):
-        encoded = generator.encode(sequences([source]))
-        state = encoded.initial_state
-        for position, (previous, word) in enumerate(zip([START, *target], target, strict=False)):
-            following, state = generator.step(
-                encoded, tf.constant([0]), tf.constant([previous]), state
-            )
-            [log_probs] = following.log_probs().numpy()
-            assert np.exp(log_probs[:FIRST_COPIED]).sum() == pytest.approx(1, abs=1e-5)
-            assert log_probs[word] == pytest.approx(
-                float(forced.log_probs[row, position]), abs=1e-5
-            )
+    encoded = generator.encode(sequences(SOURCES))
+    following, _ = generator.step(encoded, tf.range(2), tf.fill([2], START), encoded.initial_state)
+    np.testing.assert_allclose(np.exp(following.log_probs())[:, :FIRST_COPIED].sum(1), 1, 1e-5)
 
 
 def test_a_residual_joins_every_second_layer():
@@ -66,25 +52,3 @@ def test_the_vae_pays_the_divergence_of_its_posterior_and_draws_from_it():
     np.testing.assert_allclose(divergence, expected, rtol=1e-5)
     latent = encoded.memory[0].numpy()[:, :2]
     np.testing.assert_allclose([latent.mean(0), latent.std(0)], [means, deviations], atol=0.1)
-
-
-@pytest.mark.parametrize("architecture", BASELINES)
-@pytest.mark.slow
-def test_a_baseline_is_trained_reinforced_decoded_and_exported(architecture, tmp_path):
-    overrides = {
-        "stages": ["pretrain", "reinforce"],
-        "generator": {"architecture": architecture, "layers": 2, "latent_size": 4},
-        "pretrain.steps": 60,
-        "reinforce": {"reward": "rouge2", "select_by": "last"},
-    }
-    model_dir = tmp_path / "model"
-    paraphraser = rbm_tf.train(QUICK_RUN, model_dir=model_dir, overrides=overrides)
-    stages = ModelDirectory(model_dir).read_manifest().stages
-    untrained, trained = (past.scores["loss"] for past in stages["pretrain"].validations)
-    assert trained < 0.7 * untrained
-    assert stages["reinforce"].validations[-1].scores["loss"] != trained
-
-    [found] = paraphraser.paraphrase(["Who founded Acme?"], n=2)
-    saved = tf.saved_model.load(export(model_dir, None, tmp_path / "export", Options(2)))
-    served = saved.signatures["serving_default"](text=tf.constant(["Who founded Acme?"]))
-    assert [text.decode() for text in served["paraphrases"][0].numpy()] == [x.text for x in found]

@@ -7,7 +7,7 @@ import tensorflow as tf
 from rbm_tf import RbmError
 from rbm_tf.config.presets import load_config
 from rbm_tf.models.layers.building import named_weights
-from rbm_tf.training import run
+from rbm_tf.training import starting
 from rbm_tf.training.new_words import with_new_words
 from tests.tiny import FIRST_COPIED, A, B, enumerable_model
 
@@ -32,9 +32,9 @@ def test_a_word_is_read_as_its_column_of_the_projection_and_trains_it():
 
 def test_words_start_from_the_encoders_vectors(monkeypatch):
     found = ["pear"], np.array([[0.6, 0.0, 0.8]], np.float32)
-    monkeypatch.setattr(run, "vectors_from_encoder", lambda *_: found)
+    monkeypatch.setattr(starting, "vectors_from_encoder", lambda *_: found)
     config = enumerable_model(TIED | {"generator.vectors_from": "an/encoder"}).config
-    vocabulary, network = run._new_generator(config, ["fig fig pear"])
+    vocabulary, network = starting._new_generator(config, ["fig fig pear"])
     fig, pear = direction(network.embed(vocabulary.table[tf.constant(["fig", "pear"])]))
     np.testing.assert_allclose(pear, found[1][0], atol=1e-6)
     assert not np.allclose(fig, pear, atol=0.01)

@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
+import tensorflow as tf
 from rouge_score.rouge_scorer import RougeScorer
 
 from rbm_tf.rl.rewards import RougeReward
 from rbm_tf.rl.rouge import rouge_2, rouge_l
+from rbm_tf.text.codecs.codec import Candidates
 from rbm_tf.text.codecs.vocabulary import Vocabulary
 from rbm_tf.text.sequences import END, UNKNOWN
 from rbm_tf.text.tokenizer import to_tensor, tokenize
@@ -28,6 +30,8 @@ def test_it_equals_rouge_score(name, function):
 
 def test_the_reward_counts_copied_words_and_neither_unk_nor_the_end():
     source, reference = (tokenize(to_tensor([text]), 9) for text in ("rare a", "a rare b unseen"))
-    score = RougeReward(Vocabulary({"a": "a", "b": "b"})).prepare(source, reference)
+    score = RougeReward().prepare(source, reference)
     candidates = [[A, FIRST_COPIED, B, END], [B, UNKNOWN, END], [A, UNKNOWN, END]]
-    np.testing.assert_allclose(score([0, 0, 0], sequences(candidates)), [0.8, 0, 0], atol=1e-6)
+    vocabulary = Vocabulary({"a": "a", "b": "b"})
+    found = Candidates(vocabulary, source, tf.zeros([3], tf.int32), sequences(candidates))
+    np.testing.assert_allclose(score(found), [0.8, 0, 0], atol=1e-6)

@@ -10,6 +10,7 @@ from rbm_tf.data.splits import Splits
 from rbm_tf.rl.rewards import ConstantReward, Reward
 from rbm_tf.storage.model_directory import ModelDirectory
 from rbm_tf.text.sequences import END
+from rbm_tf.training.stages import reinforce
 from rbm_tf.training.stages.reinforce import Reinforce
 from tests.oracles import GeneratorOracle, weights_of
 from tests.tiny import MAX_LENGTH, QUICK_RUN, A, B, enumerable_model, toy_reward, toy_scorer
@@ -51,9 +52,12 @@ def expected_reward(oracle):
     return sum(p * toy_reward(y) for y, p in oracle.all_sentences(MAX_LENGTH).items())
 
 
-@pytest.mark.parametrize("rollouts", [0, 3])
-def test_the_policy_gradient_is_the_gradient_of_the_expected_reward(rollouts):
-    settings = {"ground_truth_weight": 0, "rollouts": rollouts, "batch_size": 2000}
+@pytest.mark.parametrize(
+    "method", [{"rollouts": 0}, {"rollouts": 3}, {"advantage": "leave_one_out", "samples": 3}]
+)
+def test_the_policy_gradient_is_the_gradient_of_the_expected_reward(method, monkeypatch):
+    monkeypatch.setattr(reinforce, "NoCopyReward", lambda reward, _: reward)
+    settings = {"ground_truth_weight": 0, "anchor_weight": 0, "batch_size": 2000, **method}
     weights, estimate = ascent_direction(settings, ToyReward(), [PAIR] * 2000, steps=60)
     exact = numerical_gradient(expected_reward, weights)
     assert np.linalg.norm(estimate - exact) < 0.05 * np.linalg.norm(exact)

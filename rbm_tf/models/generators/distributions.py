@@ -40,14 +40,14 @@ class Distribution(abc.ABC):
 class Softmax(Distribution):
     def __init__(self, logits: tf.Tensor):
         """`logits` is [rows, ids]."""
-        self._logits = logits
+        self.logits = logits
 
     @property
     def size(self) -> tf.Tensor:
-        return tf.shape(self._logits)[1]
+        return tf.shape(self.logits)[1]
 
     def log_probs(self) -> tf.Tensor:
-        return tf.nn.log_softmax(self._logits)
+        return tf.nn.log_softmax(self.logits)
 
     def top_k(self, count: tf.Tensor | int, banned: int | None) -> tuple[tf.Tensor, tf.Tensor]:
         # One more than is asked for, so that the ban needs no pass over every id.
@@ -58,7 +58,7 @@ class Softmax(Distribution):
         return log_probs, tf.gather(ids, kept, batch_dims=1)
 
     def sample(self, rows: tf.Tensor, uniforms: tf.Tensor) -> tf.Tensor:
-        return sample_categorical(self._logits, rows, uniforms[:, 1])
+        return sample_categorical(self.logits, rows, uniforms[:, 1])
 
 
 class CopyMixture(Distribution):

@@ -8,7 +8,7 @@ import tensorflow as tf
 
 from rbm_tf.models.generators.distributions import Distribution
 from rbm_tf.models.layers.building import DTYPE
-from rbm_tf.text.sequences import Sequences
+from rbm_tf.text.sequences import START, Sequences
 
 DecoderState = tuple[tf.Tensor, ...]  # each [rows, ...]
 
@@ -52,11 +52,29 @@ class Generator(keras.layers.Layer, abc.ABC):
             state: after the ids before that one.
         """
 
-    @abc.abstractmethod
     def teacher_force(
         self, encoded: Encoded, target: Sequences, dropout_keys: tf.Tensor | None = None
     ) -> Forced:
-        """Scores each sentence's whole `target`, as `step` would a word at a time."""
+        """Scores each sentence's whole `target`, as `step` would a word at a time.
+
+        This takes those very steps, with no dropout. An architecture can do it faster.
+        """
+        batch, width = tf.unstack(tf.shape(target.ids), 2)
+        words = tf.pad(target.ids, [[0, 0], [1, 0]], constant_values=START)
+
+        def one_more(
+            position: tf.Tensor, state: DecoderState, found: tf.TensorArray
+        ) -> tuple[tf.Tensor, DecoderState, tf.TensorArray]:
+            previous, word = (tf.gather(words, position + x, axis=1) for x in (0, 1))
+            following, state = self.step(encoded, tf.range(batch), previous, state)
+            chosen = tf.where(tf.range(following.size) == word[:, None], following.log_probs(), 0.0)
+            return position + 1, state, found.write(position, tf.reduce_sum(chosen, axis=1))
+
+        start = 0, self.start(encoded), tf.TensorArray(tf.float32, width)
+        *_, found = tf.while_loop(
+            lambda at, *_: at < width, one_more, start, maximum_iterations=width
+        )
+        return Forced(tf.where(target.mask, tf.transpose(found.stack()), 0.0))
 
     def start(self, encoded: Encoded) -> DecoderState:
         """The state before the first `step`, with a row for each sentence."""

@@ -47,9 +47,14 @@ class Vocabulary(GeneratorCodec):
     position at which it first stands in its own sentence.
     """
 
-    def __init__(self, spellings: Mapping[str, str], unit: TokenUnit = "words"):
-        """`spellings` maps each ordinary word to the way it is written in mid-sentence."""
-        self.spellings, self.unit = dict(spellings), unit
+    def __init__(
+        self, spellings: Mapping[str, str], unit: TokenUnit = "words", extends: bool = True
+    ):
+        """`spellings` maps each ordinary word to the way it is written in mid-sentence.
+
+        Unless it `extends`, every other word is UNKNOWN.
+        """
+        self.spellings, self.unit, self._extends = dict(spellings), unit, extends
         entries = {**_SPECIAL_SPELLINGS, **spellings}
         self.words = tf.constant(list(entries))
         self.written = tf.constant(list(entries.values()))
@@ -96,6 +101,8 @@ class Vocabulary(GeneratorCodec):
 
     def _extended_ids(self, words: tf.Tensor, source: Tokens) -> tf.Tensor:
         ids = self.table.lookup(words)
+        if not self._extends:
+            return ids
         matches = words[:, :, None] == source.words[:, None, :]
         beyond = tf.shape(source.words)[1]
         first = tf.reduce_min(tf.where(matches, tf.range(beyond), beyond), axis=2)

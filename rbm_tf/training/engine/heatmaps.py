@@ -2,7 +2,7 @@
 
 import io
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import matplotlib.style
 import numpy as np
@@ -58,7 +58,7 @@ def attention_map(
 
 
 @matplotlib.style.context(_STYLE, after_reset=True)
-def value_map(sentences: Sequence[Sequence[str]], values: Sequence[Sequence[float]]) -> np.ndarray:
+def value_map(sentences: Sequence[Sequence[str]], values: Iterable[Sequence[float]]) -> np.ndarray:
     """Draws a row for each sentence, with each word in a cell that shows its Q value.
 
     Colours span the values that are shown, since the words of a sentence differ by little and a

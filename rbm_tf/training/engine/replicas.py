@@ -27,12 +27,13 @@ class Replicas:
 
     def __init__(self) -> None:
         self._strategy = tf.distribute.get_strategy()
+        self._is_plain = not tf.distribute.has_strategy()
         self.count: int = self._strategy.num_replicas_in_sync
 
     def map(self, function: Callable[..., Rows], *rows: Any) -> Rows:
-        """`function(*rows)`, where every tensor in and out is [batch, ...]. Apart from the first,
-        a result's sizes must be the same for every share."""
-        if self.count == 1:
+        """`function(*rows)`, where every tensor in and out has a row, or as many rows, for each
+        of the batch. Apart from the first, a result's sizes must be the same for every share."""
+        if self._is_plain:
             return function(*rows)
 
         def gather(shares: Any) -> tf.Tensor:
@@ -42,8 +43,8 @@ class Replicas:
         return tf.nest.map_structure(gather, self._run(function, rows))
 
     def mean(self, function: Callable[..., Gradient], *rows: Any) -> Gradient:
-        """`function(*rows)`, where every tensor in is [batch, ...]."""
-        if self.count == 1:
+        """`function(*rows)`, where the first tensor in is [batch, ...], and others as in `map`."""
+        if self._is_plain:
             return function(*rows)
         seen: list[Gradient] = []
 
@@ -68,7 +69,11 @@ class Replicas:
         def on_share() -> Any:
             index = tf.distribute.get_replica_context().replica_id_in_sync_group
             start, end = index * size // self.count, (index + 1) * size // self.count
-            share = tf.nest.map_structure(lambda field: field[start:end], rows)
-            return context.copy().run(function, *share)
+
+            def share_of(field: tf.Tensor) -> tf.Tensor:
+                each = tf.shape(field)[0] // size
+                return field[each * start : each * end]
+
+            return context.copy().run(function, *tf.nest.map_structure(share_of, rows))
 
         return self._strategy.run(on_share)

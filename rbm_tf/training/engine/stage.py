@@ -2,7 +2,6 @@
 
 import abc
 import itertools
-import math
 from collections.abc import Callable, Sequence
 from typing import ClassVar
 
@@ -34,7 +33,7 @@ class Stage(Learner):
     ):
         super().__init__(model, settings, train, max_lengths)
         self.settings = settings
-        self.total_steps = settings.steps or math.ceil(settings.epochs * self.train.steps_per_epoch)
+        self.total_steps = settings.total_steps(len(train))
         self.length = self.total_steps  # the companion's steps included
         self.validation = self.batches(_subset(validation, settings.validation_examples))
         self._validation_batches = list(self.validation.for_validation())

@@ -1,8 +1,10 @@
 """Which pairs and sentences each stage learns from."""
 
 import logging
+import random
 from collections.abc import Sequence
 
+from rbm_tf.config.settings import StageConfig
 from rbm_tf.data.pairs import Pair, ReadOptions, sentence_key
 from rbm_tf.data.reading.lines import iter_lines
 from rbm_tf.data.splits import Splits
@@ -13,16 +15,45 @@ _MOST_VALIDATION_SENTENCES = 1000
 logger = logging.getLogger(__name__)
 
 
-def paraphrases(pairs: Sequence[Pair], both_directions: bool = False) -> list[Pair]:
+def paraphrases(pairs: Sequence[Pair]) -> list[Pair]:
     """The generator's pairs."""
-    return _directed([pair for pair in pairs if pair.is_paraphrase], both_directions)
+    return [pair for pair in pairs if pair.is_paraphrase]
 
 
-def labelled(pairs: Sequence[Pair], both_directions: bool = False) -> list[Pair]:
+def labelled(pairs: Sequence[Pair]) -> list[Pair]:
     """The evaluator's pairs. Unlabelled ones serve only where no paraphrase has a label."""
     if any(pair.label == 1 for pair in pairs):
-        pairs = [pair for pair in pairs if pair.label is not None]
-    return _directed(pairs, both_directions)
+        return [pair for pair in pairs if pair.label is not None]
+    return list(pairs)
+
+
+def both_ways(pairs: Sequence[Pair]) -> list[Pair]:
+    return [*pairs, *map(_reversed, pairs)]
+
+
+def within_budget(pairs: Sequence[Pair], settings: StageConfig, seed: int) -> list[Pair]:
+    """All `pairs`; or with `max_steps`, a random choice of no more than those steps can read."""
+    most = settings.most_examples
+    return (
+        list(pairs)
+        if most is None or len(pairs) <= most
+        else random.Random(seed).sample(pairs, most)
+    )
+
+
+def to_train_on(
+    pairs: Sequence[Pair], settings: StageConfig, seed: int, unpaired: Sequence[Pair] = ()
+) -> list[Pair]:
+    """A stage's examples. Where not all fit its budget, a new pair goes before a reversed one."""
+    most = settings.most_examples
+    if most is not None and len(pairs) + len(unpaired) >= most:
+        chosen = within_budget([*pairs, *unpaired], settings, seed)
+        flips = settings.both_directions
+        return [_reversed(x) if flips and i % 2 and x.target else x for i, x in enumerate(chosen)]
+    flipped = [*map(_reversed, pairs)] if settings.both_directions else []
+    if most is not None and len(flipped) > (room := most - len(pairs) - len(unpaired)):
+        flipped = random.Random(seed).sample(flipped, room)
+    return [*pairs, *flipped, *unpaired]
 
 
 def sentences_of(pairs: Sequence[Pair]) -> list[str]:
@@ -60,6 +91,5 @@ def _read_sentences(path: str, encoding: str | None) -> list[str]:
     return [line.strip() for line in lines if line.strip()]
 
 
-def _directed(pairs: Sequence[Pair], both_directions: bool) -> list[Pair]:
-    reversed_pairs = (Pair(pair.target, pair.source, pair.label) for pair in pairs)
-    return [*pairs, *reversed_pairs] if both_directions else list(pairs)
+def _reversed(pair: Pair) -> Pair:
+    return Pair(pair.target, pair.source, pair.label)

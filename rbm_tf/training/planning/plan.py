@@ -1,18 +1,22 @@
 """Works out what a run has to do, and refuses one that could not finish.
 
-Nothing here writes a file or imports TensorFlow, so a mistake is reported at once.
+Nothing here imports TensorFlow or writes to the model's directory, so a mistake shows at once.
 """
 
 import dataclasses
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any
 
-from rbm_tf.config.presets import ConfigSource, load_config
-from rbm_tf.config.settings import PARTS, Config, StageName
+from rbm_tf.config.plugins import named_modules, require_named
+from rbm_tf.config.presets import ConfigSource, flatten, load_config
+from rbm_tf.config.settings import PARTS, Config, Part, StageName
 from rbm_tf.data.pairs import DEFAULT_OPTIONS, ReadOptions
 from rbm_tf.data.splits import Splits
 from rbm_tf.errors import RbmError
+from rbm_tf.models.pretrained.base import Base
+from rbm_tf.models.pretrained.families import MODEL_TYPES, paraphrase_class
+from rbm_tf.models.pretrained.fetching import fetch
 from rbm_tf.storage.manifest import INITIAL, Manifest
 from rbm_tf.storage.model_directory import ModelDirectory
 from rbm_tf.training.planning import examples, resuming
@@ -21,6 +25,7 @@ from rbm_tf.training.planning.origin import Origin, inherit_shapes
 from rbm_tf.training.planning.reward_choice import RewardKind, choose_reward, describe_inputs
 
 _SPLIT_SETTINGS = {"split", "train_size", "validation_size", "test_size"}
+_NO_HEAD = "has no head for entailment or paraphrase; train one with the stage fit_evaluator"
 
 logger = logging.getLogger(__name__)
 
@@ -38,6 +43,14 @@ class Plan:
     sentences: Sequence[str] = ()
     reward_kind: RewardKind | None = None
     reinforce_inputs: str = ""
+    plugins: Collection[str] = ()  # the modules that the user has named
+    bases: dict[Part, Base] = dataclasses.field(default_factory=dict)  # of networks yet to make
+
+    def has(self, part: Part) -> bool:
+        """Whether that network can be used with no training here."""
+        if part == "evaluator" and part in self.bases:
+            return paraphrase_class(self.bases[part]) is not None
+        return part in self.manifest.parts or part in self.bases
 
     @property
     def generator_sentences(self) -> list[str]:
@@ -55,6 +68,7 @@ def make_plan(
     init_stage: str | None,
     init_only: str | None = None,
     options: ReadOptions = DEFAULT_OPTIONS,
+    plugins: Iterable[str] = (),
 ) -> Plan:
     """Takes the arguments of `rbm_tf.train`."""
     if reward is not None and not callable(reward):
@@ -85,13 +99,54 @@ def make_plan(
     if "reinforce" in manifest.stages and "fit_evaluator" not in manifest.stages:
         stages = [name for name in stages if name != "fit_evaluator"]  # It was skipped.
     plan = Plan(directory, config, manifest, origin, reward, stages)
+    plan.plugins = named_modules(plugins) | _plugins_in(config_source, overrides)
+    require_named(config, PARTS, plan.plugins, (origin.directory if origin else directory).path)
+    if not config.stages:
+        _plan_without_training(plan, data)
     # A finished model takes new decoding settings without its data or its reward.
-    if stages or data is not None or reward is not None:
+    elif stages or data is not None or reward is not None:
         _add_data(plan, data, options)
+        _add_bases(plan)
         _check_stages(plan)
         if "reinforce" in config.stages:
             _add_reinforce_inputs(plan, options)
     return plan
+
+
+def _plugins_in(
+    config_source: ConfigSource | None, overrides: Mapping[str, Any] | None
+) -> set[str]:
+    """The modules that the user names in these, unlike those that only a directory names."""
+    given = load_config(config_source, overrides).model_dump() if config_source else overrides
+    named = (flatten(given or {}).get(f"{part}.architecture", "") for part in PARTS)
+    return named_modules([name for name in named if ":" in name])
+
+
+def _plan_without_training(plan: Plan, data: Data | None) -> None:
+    if data is not None or plan.reward is not None:
+        raise RbmError("the config has no stage to use the data or the reward; leave them out")
+    _add_bases(plan)
+    plan.bases = {part: base for part, base in plan.bases.items() if plan.has(part)}
+    if not any(map(plan.has, PARTS)):
+        raise RbmError(f"{plan.config.evaluator.pretrained}: {_NO_HEAD}")
+
+
+def _add_bases(plan: Plan) -> None:
+    """Fetches the pretrained models that the run needs and its directory does not name yet."""
+    config, stages = plan.config, set(plan.stages)
+    uses_evaluator = plan.reward is None and config.reinforce.reward not in ("rouge2", "constant")
+    is_needed = {
+        "generator": stages & {"pretrain", "reinforce"},
+        "evaluator": "fit_evaluator" in stages or ("reinforce" in stages and uses_evaluator),
+    }
+    for part in PARTS:
+        settings = getattr(config, part)
+        if (
+            settings.pretrained
+            and part not in plan.manifest.parts
+            and (is_needed[part] or not config.stages)
+        ):
+            plan.bases[part] = fetch(settings.pretrained, settings.revision, MODEL_TYPES[part])
 
 
 def _add_data(plan: Plan, data: Data | None, options: ReadOptions) -> None:
@@ -136,13 +191,13 @@ def _check_stages(plan: Plan) -> None:
         )
     if plan.reward is not None and "reinforce" not in plan.config.stages:
         raise RbmError("a reward was given, but the config has no reinforce stage to use it")
-    if "reinforce" in stages and not (manifest.generator or "pretrain" in stages):
+    if "reinforce" in stages and not (plan.has("generator") or "pretrain" in stages):
         raise RbmError("reinforce needs a generator: add the stage pretrain, or --init_from")
 
 
 def _check_sentences_alone(plan: Plan) -> None:
-    has_reward = plan.reward or (plan.manifest.evaluator and plan.config.reinforce.reward != "irl")
-    if plan.config.stages != ("reinforce",) or not (plan.manifest.generator and has_reward):
+    has_reward = plan.reward or (plan.has("evaluator") and plan.config.reinforce.reward != "irl")
+    if plan.config.stages != ("reinforce",) or not (plan.has("generator") and has_reward):
         raise RbmError(
             "for reinforce.sentences_only, set stages=[reinforce], and start from a model that has"
             " a generator and an evaluator"
@@ -152,6 +207,8 @@ def _check_sentences_alone(plan: Plan) -> None:
 def _add_reinforce_inputs(plan: Plan, options: ReadOptions) -> None:
     if path := plan.config.reinforce.sentences:
         plan.sentences = examples.non_parallel_sentences(path, plan.splits, options.encoding)
-    plan.reward_kind = choose_reward(plan.config, plan.reward, plan.manifest, plan.stages)
+    plan.reward_kind = choose_reward(
+        plan.config, plan.reward, plan.manifest, plan.stages, plan.has("evaluator")
+    )
     plan.reinforce_inputs = describe_inputs(plan.reward_kind, plan.reward, plan.sentences)
     resuming.check_reinforce_inputs(plan.reinforce_inputs, plan.manifest)

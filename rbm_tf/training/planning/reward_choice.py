@@ -5,7 +5,7 @@ import logging
 from collections.abc import Sequence
 from typing import Literal
 
-from rbm_tf.config.settings import Config, StageName
+from rbm_tf.config.settings import PRETRAINED, Config, StageName
 from rbm_tf.errors import RbmError, function_name
 from rbm_tf.storage.manifest import Manifest
 
@@ -22,9 +22,16 @@ logger = logging.getLogger(__name__)
 
 
 def choose_reward(
-    config: Config, function: object, manifest: Manifest, stages: Sequence[StageName]
+    config: Config,
+    function: object,
+    manifest: Manifest,
+    stages: Sequence[StageName],
+    can_judge: bool,
 ) -> RewardKind:
-    """`function` is the user's own reward or None, and `stages` are those still to run."""
+    """`function` is the user's own reward or None, and `stages` are those still to run.
+
+    `can_judge` says whether there is an evaluator before they do, be it only an entailment model.
+    """
     asked = config.reinforce.reward
     if function is not None:
         if asked != "auto":
@@ -37,15 +44,15 @@ def choose_reward(
             f"this run was given the reward {manifest.reward}; give it again, or name another"
             " with reinforce.reward"
         )
-    has_evaluator = manifest.evaluator is not None or "fit_evaluator" in stages
-    if asked == "evaluator" and not has_evaluator:
+    if asked == "evaluator" and not (can_judge or "fit_evaluator" in stages):
         raise RbmError(
             "reinforce.reward=evaluator needs the stage fit_evaluator and pairs labelled 0;"
             " reinforce.reward=irl needs neither"
         )
     if asked != "auto":
         return asked
-    if has_evaluator and manifest.evaluator != "reinforce":
+    is_supervised = manifest.evaluator not in (None, PRETRAINED) or "fit_evaluator" in stages
+    if (is_supervised or config.reinforce.sentences_only) and manifest.evaluator != "reinforce":
         return "evaluator"
     if "reinforce" in stages:
         logger.info("No supervised evaluator, so reinforce learns one by inverse RL (RbM-IRL)")

@@ -17,7 +17,7 @@ from rbm_tf.training.engine.learner import Metrics
 from rbm_tf.training.engine.replicas import Gradient
 from rbm_tf.training.engine.stage import Stage
 from rbm_tf.training.engine.summaries import Summaries
-from rbm_tf.training.planning.examples import labelled
+from rbm_tf.training.planning.examples import labelled, to_train_on, within_budget
 
 _SAMPLE_ROWS = 12
 
@@ -29,13 +29,15 @@ class FitEvaluator(Stage):
 
     def __init__(self, model: Model, splits: Splits):
         settings, max_length = model.config.fit_evaluator, model.config.evaluator.max_length
-        made = hard_negatives(labelled(splits.train), settings.hard_negatives, model.config.seed)
-        train = labelled([*labelled(splits.train), *made], settings.both_directions)
+        seed = model.config.seed
+        given = within_budget(labelled(splits.train), settings, seed)
+        made = hard_negatives(given, settings.hard_negatives, seed)
+        train = to_train_on(labelled([*given, *made]), settings, seed)
         validation = labelled(splits.validation)
         super().__init__(model, settings, train, validation, (max_length, max_length))
         self._evaluator = model.require_evaluator()
         share = statistics.fmean(pair.is_paraphrase for pair in train)
-        self._positive_share = share if settings.balance_classes else 0.5
+        self._positive_share = share if settings.balance_classes and 0 < share < 1 else 0.5
         self._judge = self.graph(self._judgements)
         made = hard_negatives(self.validation.pairs, min(settings.hard_negatives, 1), seed=0)
         made = [pair for pair in made if not pair.is_paraphrase]

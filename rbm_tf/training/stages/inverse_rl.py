@@ -10,7 +10,7 @@ from rbm_tf.data.splits import Splits
 from rbm_tf.models.model import Model
 from rbm_tf.rl import schedules
 from rbm_tf.rl.rewards import EvaluatorReward
-from rbm_tf.training.planning.examples import paraphrases
+from rbm_tf.training.planning.examples import paraphrases, to_train_on
 from rbm_tf.training.stages.ranking import Ranking
 from rbm_tf.training.stages.reinforce import Reinforce
 
@@ -29,7 +29,7 @@ class InverseRl(Reinforce):
         )
         evaluator_steps = self._turns.evaluator_steps_before(self.total_steps - 1)
         self.length = self.total_steps + evaluator_steps
-        pairs = paraphrases(splits.train, self._settings.both_directions)
+        pairs = to_train_on(paraphrases(splits.train), self._settings, model.config.seed)
         self.ranking = Ranking(model, pairs, evaluator_steps)
         self._outcomes = self.graph(
             lambda batch: self.ranking.outcomes(batch, self.validation_keys(batch))

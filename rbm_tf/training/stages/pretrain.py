@@ -15,7 +15,7 @@ from rbm_tf.training.engine.learner import Metrics
 from rbm_tf.training.engine.replicas import Gradient
 from rbm_tf.training.engine.stage import Stage
 from rbm_tf.training.engine.summaries import Summaries
-from rbm_tf.training.planning.examples import paraphrases
+from rbm_tf.training.planning.examples import paraphrases, to_train_on
 from rbm_tf.training.stages.monitor import GeneratorMonitor
 
 
@@ -25,7 +25,7 @@ class Pretrain(Stage):
 
     def __init__(self, model: Model, splits: Splits):
         settings = model.config.pretrain
-        train = paraphrases(splits.train, settings.both_directions)
+        train = to_train_on(paraphrases(splits.train), settings, model.config.seed)
         super().__init__(model, settings, train, paraphrases(splits.validation))
         self._generator, self.monitor = model.require_generator().network, GeneratorMonitor(self)
         self.select_by = settings.select_by
