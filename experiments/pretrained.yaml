@@ -5,14 +5,15 @@ pretrain:
   minutes: null
   validate_every: 320
 fit_evaluator:
-  max_steps: 1700
+  max_steps: 1200
   minutes: null
-  validate_every: 425
+  validate_every: 600
+  validation_examples: 600
   hard_negatives: 0
 reinforce:
-  max_steps: 100
+  max_steps: 80
   minutes: null
-  validate_every: 100
+  validate_every: 80
   select_by: last
 decode:
   beam_size: 4

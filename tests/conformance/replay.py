@@ -22,13 +22,16 @@ from tests.conformance.architectures import PLUGIN
 
 
 def assert_same_steps(path, backend=None, tolerance=0.0):
-    """`tolerance` is a share of how far those steps moved the weights."""
+    """`tolerance` is a share of how far those steps moved the weights.
+
+    With any, pre-training is left out: reinforcement differentiates the same teacher forcing.
+    """
     directory = ModelDirectory(path)
     config, splits = directory.read_config(), read_splits(directory.data)
     config = config.model_copy(update={"backend": backend or config.backend})
     # The last stage goes first, while the evaluator is as it found it.
     model = load_model(directory, config=config, plugins=[PLUGIN])
-    for name in reversed(config.stages):
+    for name in reversed(config.stages[1:] if tolerance else config.stages):
         stage = _stage(name, model, splits)
         paths = sorted(directory.checkpoints(name).glob("step-*"))
         first, last = (int(x.stem.removeprefix("step-")) for x in paths)

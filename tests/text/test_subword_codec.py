@@ -105,8 +105,8 @@ def test_spans_may_change_places_and_an_invented_one_spoils_the_output(t5):
 @pytest.mark.parametrize(
     ("text", "written", "keep", "shown"),
     [
-        ("How is my iPhone?", "What is my IPHONE like?", "", "What is my iPhone like?"),
-        ("how is it", "What is It Like?", "", "what is it like"),
+        ("Is it iPhone?", "Is the IPHONE it?", "", "Is the iPhone it?"),
+        ("is it", "Is It Like That?", "", "is it like that"),
         ("Apple Pay, is it?", "Is there apple pay?", "apple pay", "Is there Apple Pay?"),
         ("Apple Pay, is it?", "Is there Pay by Apple?", "apple pay", selection.PHRASE_LOST),
         ("Is {x} $1,000 🙂", "Does {x} cost $1,000 🙂?", "", "Does {x} cost $1,000 🙂"),

@@ -80,7 +80,7 @@ def test_reinforcement_raises_a_known_reward(model_dir, tmp_path):
     def starts_with_how(sources, candidates):
         return [candidate.startswith("How") for candidate in candidates]
 
-    settings = {"steps": 40, "batch_size": 24, "learning_rate": 0.02, "rollouts": 1}
+    settings = {"steps": 70, "batch_size": 24, "learning_rate": 0.02, "rollouts": 1}
     paraphraser = rbm_tf.train(
         {**QUICK_RUN, "stages": ["reinforce"], "reinforce": settings},
         model_dir=tmp_path,

@@ -65,10 +65,7 @@ class SubwordCodec(GeneratorCodec):
 
     def unknown_words(self, source: Tokens) -> tf.Tensor:
         """Those that are lifted out, and rare ones, which a search would otherwise misspell."""
-        # After another word, since a piece may hold the space before it.
-        pieces = self.tokenizer.encode(tf.strings.strip("a " + tf.reshape(source.words, [-1])))
-        counts = tf.reshape(pieces.row_lengths(), tf.shape(source.words))
-        counts -= tf.size(self.tokenizer.encode(tf.constant(["a"])), tf.int64)
+        counts = tf.minimum(*map(self._piece_counts, (source.words, source.typed)))
         is_name = tf.strings.regex_full_match(source.typed, r".*\p{Lu}.*")
         is_rare = counts + tf.cast(is_name, tf.int64) >= _PIECES_OF_A_RARE_WORD
         is_rare &= tf.strings.regex_full_match(source.typed, r"[\pL\pM]+")
@@ -77,6 +74,12 @@ class SubwordCodec(GeneratorCodec):
     def opens_word(self, source: Sequences) -> tf.Tensor:
         # Twice, since a tokenizer may drop the space that opens a text.
         return tf.strings.regex_full_match(self._spelled(source.ids, times=2), r"(?s).* .*")
+
+    def _piece_counts(self, words: tf.Tensor) -> tf.Tensor:
+        """For each of `words` [batch, width], in mid-sentence: a piece may hold the space too."""
+        texts = tf.strings.strip("a " + tf.concat([[""], tf.reshape(words, [-1])], axis=0))
+        counts = self.tokenizer.encode(texts).row_lengths()
+        return tf.reshape(counts[1:] - counts[0], tf.shape(words))
 
     def _source_pieces(self, source: Tokens) -> tf.RaggedTensor:
         return self._encode(tf.strings.strip(self._prefix + self._lifter.lift(source, source)))
