@@ -18,6 +18,8 @@ _Layer = tuple[Path | None, dict[str, Any]]
 
 # YAML would read "paraphrase: " as a mapping, and some commit hashes as numbers.
 _VERBATIM = (".prefix", ".revision")
+_OF_ONE_NETWORK = ("pretrained", "revision", "prefix", "options")
+_ANCHOR_WEIGHT = 0.05
 
 
 def preset_files() -> dict[str, Path]:
@@ -38,14 +40,14 @@ def load_config(source: ConfigSource, overrides: Mapping[str, Any] | None = None
         raise RbmError(f"overrides must map settings to values, as in {{'seed': 2}}: {overrides!r}")
     settings: dict[str, Any] = {}
     for _, layer in _layers(source, Path(), ()):
-        settings = _merge(settings, _with_implied(layer))
+        settings = _apply(settings, layer)
     changes: dict[str, Any] = {}
     for dotted_key, value in (overrides or {}).items():
         for key in reversed(dotted_key.split(".")):
             value = {key: value}
         changes = _merge(changes, value)
     try:
-        return Config.model_validate(_merge(settings, _with_implied(changes)))
+        return Config.model_validate(_apply(settings, changes))
     except pydantic.ValidationError as error:
         name = "config" if isinstance(source, Mapping) else f"config {os.fspath(source)}"
         raise RbmError(f"{name}: {'; '.join(map(_explain, error.errors()))}") from None
@@ -59,7 +61,7 @@ def parse_overrides(assignments: Iterable[str]) -> dict[str, Any]:
         if not equals or not key.strip():
             raise RbmError(f"--set={assignment}: expected key=value, as in pretrain.epochs=3")
         key = key.strip()
-        is_verbatim = key.endswith(_VERBATIM) and not re.fullmatch(r"""|null|".*"|'.*'""", value)
+        is_verbatim = key.endswith(_VERBATIM) and not re.fullmatch(r"""null|".*"|'.*'""", value)
         overrides[key] = value if is_verbatim else _parse_yaml(value, f"--set={assignment}")
     return overrides
 
@@ -127,18 +129,29 @@ def _parse_yaml(text: str | bytes, origin: str) -> Any:
         raise RbmError(f"{origin}: not valid YAML: {' '.join(str(error).split())}") from None
 
 
-def _with_implied(layer: Mapping[str, Any]) -> dict[str, Any]:
-    """Naming a network, in either way, replaces the one that an earlier layer named."""
-    implied: dict[str, Any] = {}
+def _apply(settings: Mapping[str, Any], layer: Mapping[str, Any]) -> dict[str, Any]:
+    """`layer` over `settings`, with what its choices imply where it does not say otherwise."""
+    implied = dict(settings)
     for part in PARTS:
-        named = layer.get(part)
-        if not isinstance(named, Mapping):
+        before, named = _section(settings, part), _section(layer, part)
+        key = "pretrained" if named.get("pretrained") else "architecture"
+        if named.get(key, PRETRAINED) in (PRETRAINED, before.get(key)):
             continue
-        if named.get("pretrained"):
-            implied[part] = {"architecture": PRETRAINED, "revision": None}
-        elif named.get("architecture", PRETRAINED) != PRETRAINED:
-            implied[part] = {"pretrained": None, "revision": None}
+        # Another network takes the place of the last, and of all that went with it.
+        implied[part] = {name: x for name, x in before.items() if name not in _OF_ONE_NETWORK}
+        if key == "pretrained":
+            implied[part]["architecture"] = PRETRAINED
+    reinforce = _section(settings, "reinforce")
+    # Rewards that are not ranked are easier to exploit.
+    if _section(layer, "reinforce").get("advantage") == "leave_one_out":
+        weight = reinforce.get("anchor_weight") or _ANCHOR_WEIGHT
+        implied["reinforce"] = {**reinforce, "anchor_weight": weight}
     return _merge(implied, layer)
+
+
+def _section(settings: Mapping[str, Any], name: str) -> Mapping[str, Any]:
+    """Anything but a mapping is left for the check of the whole to report."""
+    return section if isinstance(section := settings.get(name), Mapping) else {}
 
 
 def _merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:

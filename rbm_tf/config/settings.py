@@ -244,14 +244,6 @@ class ReinforceConfig(StageConfig):
     sentences_only: bool = False
     irl: IrlConfig = IrlConfig()
 
-    @pydantic.model_validator(mode="before")
-    @classmethod
-    def _anchor_by_default(cls, settings: object) -> object:
-        """Rewards that are not ranked are easier to exploit."""
-        if isinstance(settings, dict) and settings.get("advantage") == "leave_one_out":
-            return {"anchor_weight": 0.05, **settings}
-        return settings
-
     @pydantic.model_validator(mode="after")
     def _settings_have_an_effect(self) -> "ReinforceConfig":
         if self.rescale and self.baseline_rate:

@@ -69,7 +69,7 @@ class NovelReward(Reward):
 
 
 class NoCopyReward(Reward):
-    """R, or nothing for a copy or a near-copy."""
+    """R, or nothing for a copy, a near-copy or an empty sample."""
 
     def __init__(self, reward: Reward, threshold: float):
         self._reward, self._threshold = reward, threshold
@@ -77,7 +77,8 @@ class NoCopyReward(Reward):
     def prepare(self, source: Tokens, reference: Tokens) -> Judge:
         judge = self._reward.prepare(source, reference)
         return lambda found: _less(
-            judge(found), tf.cast(is_near_copy(found, self._threshold), tf.float32)
+            judge(found),
+            tf.cast(is_near_copy(found, self._threshold) | (found.lengths == 0), tf.float32),
         )
 
 

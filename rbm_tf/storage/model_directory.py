@@ -12,7 +12,7 @@ import numpy as np
 import pydantic
 
 from rbm_tf.config.presets import load_config, to_yaml
-from rbm_tf.config.settings import Config, Part
+from rbm_tf.config.settings import PRETRAINED, Config, Part
 from rbm_tf.errors import RbmError
 from rbm_tf.files import PARTIAL, write_text
 from rbm_tf.models.pretrained.base import CONFIG, Base, Pin
@@ -43,8 +43,13 @@ class ModelDirectory:
         return self._manifest.is_file()
 
     def has_begun(self) -> bool:
-        """Whether any stage has saved anything here."""
-        return self.exists() and bool(self.read_manifest().stages)
+        """Whether any stage has saved anything here, or there is a model that needed none."""
+        if not self.exists():
+            return False
+        manifest = self.read_manifest()
+        if manifest.stages or PRETRAINED in manifest.parts.values():
+            return True
+        return bool(manifest.parts) and not self.read_config().stages
 
     def weights(self, part: Part, name: str) -> Path:
         return self.path / part / f"{name}.npz"
@@ -60,7 +65,8 @@ class ModelDirectory:
         manifest = self._parse_manifest()
         if stage is None:
             return manifest
-        stages = [name for name in manifest.stages if self.weights("generator", name).exists()]
+        names = PRETRAINED, *manifest.stages
+        stages = [name for name in names if self.weights("generator", name).exists()]
         if stage not in stages:
             raise RbmError(
                 f"{self.path}: no generator from the stage {stage}"

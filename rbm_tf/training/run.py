@@ -94,7 +94,8 @@ def execute(plan: Plan) -> None:
 
 
 def _check_same_plan(plan: Plan, workers: Workers) -> None:
-    facts = plan.config, plan.manifest, plan.stages, plan.reinforce_inputs
+    pins = [base.pin.checksums for base in plan.bases.values()]
+    facts = plan.config, plan.manifest, plan.stages, plan.reinforce_inputs, pins
     if not workers.agree_on(itertools.chain(facts, *plan.splits)):
         raise RbmError(
             "the workers differ in settings, data or progress; give each the same flags, and the"
@@ -110,6 +111,7 @@ def _run_stages(plan: Plan, workers: Workers) -> None:
     workers.copy_from_chief(weight for part in model.parts for weight in part.network.weights)
     if workers.is_chief:
         record_start(plan, model)
+    workers.any(False)  # With no stage, the others would load the model before it is written.
     if not plan.config.stages:
         logger.info("%s: ready, with no training", directory.path)
     elif not plan.stages:

@@ -27,8 +27,10 @@ _FIRST_STAGES = {"generator": "pretrain", "evaluator": "fit_evaluator"}
 
 def record_start(plan: Plan, model: Model) -> None:
     directory = plan.directory
-    if not plan.manifest.stages:
+    if not plan.resumes:
         _create_directory(plan, model)
+    elif plan.stages and not plan.manifest.stages:
+        write_splits(plan.splits, directory.data)
     directory.write_config(plan.config)
     if plan.reward is not None:
         named = {"reward": function_name(plan.reward)}
@@ -46,7 +48,7 @@ def record_start(plan: Plan, model: Model) -> None:
 def starting_model(plan: Plan) -> Model:
     """Has every network that the stages need, so that bad word vectors show before any training."""
     config = plan.config
-    if plan.manifest.stages:
+    if plan.resumes:
         model = load_model(plan.directory, config=config, plugins=plan.plugins)
     elif origin := plan.origin:
         model = load_model(origin.directory, origin.stage, config, origin.parts, plan.plugins)
@@ -105,8 +107,9 @@ def _create_directory(plan: Plan, model: Model) -> None:
     seen = plan.origin.directory.read_seen() if plan.origin else None
     if plan.manifest.generator and seen is not None:
         directory.add_seen(seen)
-    for part in plan.manifest.parts:
-        save_part(directory, model, part, INITIAL)
+    for part, current in plan.manifest.parts.items():
+        for name in {INITIAL, current}:
+            save_part(directory, model, part, name)
         base = model.base(part)
         if base and plan.origin and plan.origin.directory.own_base(part).is_dir():
             base.copy_to(directory.own_base(part))

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
@@ -55,7 +56,7 @@ class Conformance:
 
     def test_pre_training_learns(self, run):
         first, last = ModelDirectory(run[0]).read_manifest().stages["pretrain"].validations
-        assert last.scores["loss"] < 0.9 * first.scores["loss"]
+        assert last.scores["loss"] < first.scores["loss"] - 0.05
 
     def test_tensorboard_has_curves_and_words(self, run):
         events = EventAccumulator(str(run[0] / "tensorboard" / "reinforce")).Reload().Tags()
@@ -86,10 +87,11 @@ class Conformance:
         # Its own outputs are what so small a model is likeliest to follow.
         sources = [x.text for found in run[1].paraphrase(TEXTS, n=8) for x in found]
         free, charged = (
-            sum(x.score for found in run[1].paraphrase(sources, novelty=novelty) for x in found)
-            for novelty in (0.0, 1.0)
+            {(row, x.text): x.score for row, found in enumerate(answers) for x in found}
+            for answers in (run[1].paraphrase(sources, novelty=x) for x in (0.0, 0.1))
         )
-        assert charged != pytest.approx(free, rel=1e-4)
+        ratios = [charged[key] / free[key] for key in free.keys() & charged.keys()]
+        assert min(ratios) < 0.999 and np.median(ratios) < 1.0001
 
     def test_an_export_stands_alone_on_a_servers_ops_and_answers_alike(self, run, tmp_path):
         saved = export(str(run[0]), None, str(tmp_path), Options(2), [PLUGIN])

@@ -26,6 +26,7 @@ def test_each_sample_is_set_against_the_others_of_its_own_source():
         ("How is it?", "How is it?", False),
         ("How is it?", "how, is IT", False),
         ("Hello!", "hello", False),
+        ("Hello!", "", False),
         ("Log in now", "Login now", False),
         ("It's late and I can't go.", "It is late and I cannot go.", False),
         (LONG, LONG + " please", False),

@@ -134,3 +134,8 @@ def test_a_prefix_is_read_first_and_is_no_part_of_the_limit(t5):
     codec = SubwordCodec(t5.codec.tokenizer, 3, prefix="paraphrase:")
     assert as_read(codec, "is the is") == "paraphrase: is the is"
     assert codec.truncates(tokens("is the is", "is the qzx")).numpy().tolist() == [False, True]
+
+
+def test_byte_level_bpe_reads_curly_quotes_as_they_are(tmp_path_factory):
+    codec = made(tmp_path_factory.getbasetemp(), "bart").codec
+    assert as_read(codec, "I don’t say “東京”…") == "I don’t say “ZX1”…"

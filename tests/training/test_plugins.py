@@ -76,6 +76,13 @@ def test_named_again_it_loads(stored, rbm):
         Paraphraser.load(stored, plugins="mine")
 
 
+@pytest.mark.parametrize("options", [{}, {"size": 3, "more": 1}])
+def test_its_options_cannot_change_on_resuming(stored, options):
+    config = {"evaluator": {"architecture": "mine:BagOfWords", "options": options}}
+    with pytest.raises(RbmError, match=r"was trained with evaluator\.options\."):
+        rbm_tf.train(config, model_dir=stored)
+
+
 @pytest.mark.parametrize(
     ("settings", "message"),
     [

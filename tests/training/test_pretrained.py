@@ -9,11 +9,16 @@ import pytest
 import rbm_tf
 from rbm_tf import Paraphraser, RbmError
 from rbm_tf.config.presets import load_config, parse_overrides
+from rbm_tf.data.pairs import Pair
+from rbm_tf.data.splits import Splits
 from rbm_tf.models.architectures import copy_of_generator
+from rbm_tf.models.pretrained.base import Base
+from rbm_tf.models.pretrained.families import paraphrase_class
 from rbm_tf.storage.arrays import load_arrays
 from rbm_tf.storage.model import load_model
 from rbm_tf.storage.model_directory import ModelDirectory
 from rbm_tf.training.planning.plan import make_plan
+from rbm_tf.training.stages.pretrain import Pretrain
 from tests.tiny_bases import POSITIONS, write_base
 
 PAIR = ["Who founded Acme?"], ["Who started Acme?"]
@@ -110,7 +115,8 @@ def test_what_cannot_run_gets_one_line_and_leaves_no_model(
     overrides = named(tmp_path, **changes) | settings | {"stages": "[]"}
     flags = [f"--set={key}={value}" for key, value in overrides.items()]
     status, _, error = rbm("train", "--config=transformer", f"--model_dir={tmp_path / 'm'}", *flags)
-    assert status == 2 and message in error.splitlines()[-1]
+    [line] = [line for line in error.splitlines() if not line.startswith("Backend: ")]
+    assert status == 2 and message in line
     assert not (tmp_path / "m" / "model.json").exists()
 
 
@@ -137,12 +143,63 @@ def test_reinforcement_needs_no_pre_training(reward, kind, fetched, tmp_path):
     assert (plan.stages, plan.reward_kind, len(plan.bases)) == (["reinforce"], kind, fetched)
 
 
+def test_a_model_made_with_no_stages_is_resumed_and_never_replaced(model, tmp_path):
+    rbm_tf.train(model_dir=model, overrides={"decode.beam_size": 2})
+    config = ModelDirectory(model).read_config()
+    assert (config.decode.beam_size, config.generator.pretrained) == (2, str(tmp_path / "bart"))
+    with pytest.raises(RbmError, match="no stage to use the data"):
+        rbm_tf.train(model_dir=model, data=PAIRS)
+    with pytest.raises(RbmError, match=r"was trained with generator\.architecture"):
+        rbm_tf.train("default", model_dir=model, data=PAIRS)
+    for directory, origin in ((model, None), (tmp_path / "next", model)):
+        plan = make_plan(None, {"stages": ["reinforce"]}, directory, PAIRS, None, origin, None)
+        assert (plan.stages, plan.reward_kind, plan.bases) == (["reinforce"], "irl", {})
+
+
+def test_no_stages_on_networks_that_are_not_pretrained_is_refused(tmp_path):
+    with pytest.raises(RbmError, match="name at least one stage"):
+        make_plan("transformer", {"stages": []}, tmp_path, None, None, "bundled", None)
+
+
+@pytest.mark.parametrize(
+    ("names", "index"),
+    [
+        (["contradiction", "ENTAILMENT", "neutral"], 1),
+        (["duplicate", "not_duplicate"], 0),
+        (["LABEL_0", "LABEL_1"], 1),
+        (["LABEL_0"], 0),
+        (["negative", "positive"], None),
+    ],
+)
+def test_only_a_head_for_pairs_is_a_starting_point(names, index):
+    config = {
+        "architectures": ["BertForSequenceClassification"],
+        "id2label": dict(enumerate(names)),
+    }
+    assert paraphrase_class(Base(None, None, config)) == index
+
+
+def test_pairs_that_are_cut_in_pieces_are_counted(model, caplog):
+    pairs = [Pair("Who?", "q" * 99, 1), Pair("q" * 99, "Who?", 0), *[Pair("Who?", "It.", 1)] * 3]
+    loaded = load_model(ModelDirectory(model))
+    Pretrain(loaded, Splits(pairs, pairs, []))
+    assert "pretrain: 2 of 8 training pairs are longer" in caplog.text
+
+
+def test_leave_one_out_brings_the_anchor_unless_a_weight_is_given():
+    stored, method = load_config("quora2").model_dump(), {"reinforce.advantage": "leave_one_out"}
+    assert load_config(stored, method).reinforce.anchor_weight == 0.05
+    assert load_config(stored, method | {"reinforce.anchor_weight": 0}).reinforce.anchor_weight == 0
+
+
 @pytest.mark.slow
 def test_a_run_prints_its_estimate_first_and_keeps_its_base_on_resuming(tmp_path, caplog):
     caplog.set_level("INFO", "rbm_tf")
     overrides = named(tmp_path) | {"stages": ["reinforce"], "generator.max_target_length": 6}
     overrides["reinforce"] = {"reward": "evaluator", "steps": 2, "batch_size": 4}
-    rbm_tf.train("transformer", model_dir=tmp_path / "m", data=PAIRS, overrides=overrides)
+    rbm_tf.train("transformer", model_dir=tmp_path / "m", overrides=overrides | {"stages": []})
+    rbm_tf.train(model_dir=tmp_path / "m", data=PAIRS, overrides=overrides)
+    assert Paraphraser.load(tmp_path / "m", stage="pretrained").score(*PAIR)
     begins = [line.split()[0] for line in caplog.messages]
     assert begins.index("Estimate:") < begins.index("reinforce:")
     assert ModelDirectory(tmp_path / "m").read_manifest().evaluator == "pretrained"
@@ -162,6 +219,13 @@ def test_the_last_network_named_wins():
     assert (mixed.evaluator.pretrained, mixed.generator.architecture) == (None, "pretrained")
     pinned = {"extends": "transformer", "generator": {"revision": "abc"}}
     assert load_config(pinned, {"generator.pretrained": "a/b"}).generator.revision is None
+    own = {"generator": {"architecture": "a:B", "options": {"size": 1}}}
+    assert (
+        load_config(
+            load_config(own).model_dump(), {"generator.architecture": "vae"}
+        ).generator.options
+        == {}
+    )
     assert load_config("quora1", {"evaluator.pretrained": "a/b"}).evaluator.pretrained == "a/b"
 
 

@@ -105,3 +105,9 @@ def test_validation_scores_the_generator_and_not_the_filters():
 def test_the_evaluator_validates_on_both_kinds_of_pair_however_few_it_is_given():
     model = enumerable_model({"fit_evaluator.validation_examples": 1})
     assert "auc" in FitEvaluator(model, Splits(PAIRS, PAIRS, [])).validate()
+
+
+def test_hard_negatives_leave_the_unlabelled_paraphrases_in():
+    pairs = [pair._replace(label=None if pair.label else 0) for pair in synthetic_pairs(200, 1)]
+    model = enumerable_model({"fit_evaluator.hard_negatives": 1})
+    assert set(pairs) <= set(FitEvaluator(model, Splits(pairs, pairs[:9], [])).train.pairs)

@@ -26,4 +26,6 @@ def paraphrase_class(base: Base) -> int | None:
     """The class that stands for entailment or a paraphrase, if its head has one."""
     names = class_names(base)
     named = [index for index, name in enumerate(names) if name.startswith(_SAME_MEANING)]
-    return named[0] if named else {1: 0, 2: 1}.get(len(names))
+    if not named and (len(names) == 1 or names == ["label_0", "label_1"]):
+        return len(names) - 1
+    return named[0] if named else None

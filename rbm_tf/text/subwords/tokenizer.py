@@ -9,6 +9,9 @@ import tensorflow as tf
 
 from rbm_tf.errors import RbmError
 
+# Byte-level BPE spells some of these in two pieces, but English is full of them.
+_TYPOGRAPHY = "‘’“”–—…"
+
 
 class Pieces(NamedTuple):
     """A vocabulary, spelled as in its files."""
@@ -69,8 +72,8 @@ class SubwordTokenizer(abc.ABC):
 
     @functools.cached_property
     def characters(self) -> frozenset[str]:
-        """The space, and each character that some piece holds whole and that decodes to itself."""
-        held = sorted(set(b" ".join(self._spellings).decode(errors="ignore")))
+        """The space, and those characters that decode to themselves and that the model knows."""
+        held = sorted(set(b" ".join(self._spellings).decode(errors="ignore") + _TYPOGRAPHY))
         with tf.init_scope():
             back = self.decode(self.encode(tf.constant(held))).numpy()
         return frozenset(c for c, b in zip(held, back, strict=True) if c.encode() == b or c == " ")

@@ -16,6 +16,7 @@ from rbm_tf.models.model import Model
 from rbm_tf.ops import precision, random
 from rbm_tf.ops.backend_choice import resolve
 from rbm_tf.ops.compilation import graph_function
+from rbm_tf.progress import in_chunks
 from rbm_tf.training.engine.optimizer import Optimizer, learning_rate
 from rbm_tf.training.engine.replicas import Gradient, Replicas
 
@@ -45,11 +46,11 @@ class Learner(abc.ABC):
         self._max_lengths = max_lengths or (sizes.max_source_length, sizes.max_target_length)
         self._optimizer_settings = settings
         self.train = self.batches(train)
-        if self.train.cut_count:
+        if cut_count := self._cut_count():
             logger.warning(
                 "%s: %d of %d training pairs are longer than the model's limits, and are cut",
                 self.name,
-                self.train.cut_count,
+                cut_count,
                 len(train),
             )
         self.replicas = Replicas()
@@ -99,6 +100,21 @@ class Learner(abc.ABC):
     def graph(self, function: Callable[..., Any], *other_inputs: tf.TensorSpec) -> Any:
         """`function(batch, ...)` as a graph that is traced once, whatever the batch's shape."""
         return graph_function(function, [BATCH_SPEC, *other_inputs], self.backend)
+
+    def _cut_count(self) -> int:
+        """A pretrained network's limits count its own pieces, and not the batches' words."""
+        if not self.model.base(self.part):
+            return self.train.cut_count
+        count, codec = 0, getattr(self.model, self.part).codec
+        for rows in in_chunks(range(len(self.train.pairs))):
+            source, target, *_ = self.train.take(tf.constant(rows, tf.int64))
+            if self.part == "generator":
+                ids = self.model.encode_pairs(source, target)[1]
+                is_cut = ids.word_counts == ids.lengths
+            else:
+                is_cut = codec.truncates(target)
+            count += int(tf.math.count_nonzero(is_cut | codec.truncates(source)))
+        return count
 
     def _keyed_step(self, batch: Batch, step: tf.Tensor) -> Metrics:
         key = random.fold(random.fold(self.model.config.seed, self.name), step)

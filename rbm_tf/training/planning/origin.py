@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rbm_tf.config.presets import load_config
 from rbm_tf.config.settings import Config, Part, Section
 from rbm_tf.data.pairs import Pair, sentence_key
 from rbm_tf.data.prepared import read_splits
@@ -77,7 +78,7 @@ def inherit_shapes(config: Config, theirs: Config, parts: Collection[Part]) -> C
         for key, value in asked.model_dump(exclude_defaults=True).items():
             if (kept := getattr(sections[part], key)) != value:
                 logger.warning("%s.%s stays %s, as in the first model", part, key, kept)
-    return config.model_copy(update=sections)
+    return load_config(config.model_copy(update=sections).model_dump())
 
 
 def _starts_with(array: np.ndarray, start: np.ndarray) -> bool:

@@ -10,7 +10,7 @@ from typing import Any
 
 from rbm_tf.config.plugins import named_modules, require_named
 from rbm_tf.config.presets import ConfigSource, flatten, load_config
-from rbm_tf.config.settings import PARTS, Config, Part, StageName
+from rbm_tf.config.settings import PARTS, PRETRAINED, Config, Part, StageName
 from rbm_tf.data.pairs import DEFAULT_OPTIONS, ReadOptions
 from rbm_tf.data.splits import Splits
 from rbm_tf.errors import RbmError
@@ -38,6 +38,7 @@ class Plan:
     origin: Origin | None
     reward: Callable[..., Sequence[float]] | None
     stages: list[StageName]  # those still to run
+    resumes: bool
     splits: Splits = dataclasses.field(default_factory=lambda: Splits([], [], []))
     has_origins_pairs: bool = False
     sentences: Sequence[str] = ()
@@ -87,7 +88,9 @@ def make_plan(
         if origin:
             origin.check_began(directory)
     elif origin:
-        manifest = Manifest.model_validate(dict.fromkeys(origin.parts, INITIAL))
+        # An entailment model as it came must not pass for an evaluator that was trained.
+        names = {part: x if x == PRETRAINED else INITIAL for part, x in origin.parts.items()}
+        manifest = Manifest.model_validate(names)
         theirs = origin.directory.read_config()
         # Its split sizes were meant for its own data.
         kept = theirs.model_dump(exclude={"data": _SPLIT_SETTINGS, "synthetic_pairs": True})
@@ -98,7 +101,7 @@ def make_plan(
     stages = [name for name in config.stages if not manifest.has_ended(name, config)]
     if "reinforce" in manifest.stages and "fit_evaluator" not in manifest.stages:
         stages = [name for name in stages if name != "fit_evaluator"]  # It was skipped.
-    plan = Plan(directory, config, manifest, origin, reward, stages)
+    plan = Plan(directory, config, manifest, origin, reward, stages, resumed)
     plan.plugins = named_modules(plugins) | _plugins_in(config_source, overrides)
     require_named(config, PARTS, plan.plugins, (origin.directory if origin else directory).path)
     if not config.stages:

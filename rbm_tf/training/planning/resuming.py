@@ -14,15 +14,18 @@ _FREE_SETTINGS = ("minutes", "checkpoint_every")
 
 
 def check_settings(config: Config, manifest: Manifest, directory: ModelDirectory) -> None:
-    sections = {"seed", "tokens", "data", "synthetic_pairs", *manifest.stages, *manifest.parts}
+    sections = {"tokens", *manifest.stages, *manifest.parts}
+    if manifest.stages:
+        sections |= {"seed", "data", "synthetic_pairs"}
     saved, asked = (
         flatten(c.model_dump(include=sections)) for c in (directory.read_config(), config)
     )
-    for key, value in saved.items():
-        if asked[key] != value and key.rpartition(".")[2] not in _FREE_SETTINGS:
+    # A plug-in's options may be in only one of them.
+    for key in saved | asked:
+        if asked.get(key) != saved.get(key) and key.rpartition(".")[2] not in _FREE_SETTINGS:
             raise RbmError(
-                f"{directory.path}: was trained with {key}={value}, and cannot resume with"
-                f" {asked[key]}; set it back, or {START_AGAIN}"
+                f"{directory.path}: was trained with {key}={saved.get(key)}, and cannot resume with"
+                f" {asked.get(key)}; set it back, or {START_AGAIN}"
             )
 
 

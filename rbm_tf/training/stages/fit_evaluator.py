@@ -32,7 +32,7 @@ class FitEvaluator(Stage):
         seed = model.config.seed
         given = within_budget(labelled(splits.train), settings, seed)
         made = hard_negatives(given, settings.hard_negatives, seed)
-        train = to_train_on(labelled([*given, *made]), settings, seed)
+        train = to_train_on([*given, *made], settings, seed)
         validation = labelled(splits.validation)
         super().__init__(model, settings, train, validation, (max_length, max_length))
         self._evaluator = model.require_evaluator()
