@@ -7,7 +7,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import numpy as np
 import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
@@ -84,14 +83,15 @@ class Conformance:
         assert len(texts(TEXTS, 1)) == 3
 
     def test_novelty_charges_for_following_the_source(self, run):
+        def scores(sources, novelty):
+            answers = run[1].paraphrase(sources, n=32, novelty=novelty, sample=True, top_k=30)
+            return {(row, x.text): x.score for row, found in enumerate(answers) for x in found}
+
         # Its own outputs are what so small a model is likeliest to follow.
-        sources = [x.text for found in run[1].paraphrase(TEXTS, n=8) for x in found]
-        free, charged = (
-            {(row, x.text): x.score for row, found in enumerate(answers) for x in found}
-            for answers in (run[1].paraphrase(sources, novelty=x) for x in (0.0, 0.1))
-        )
-        ratios = [charged[key] / free[key] for key in free.keys() & charged.keys()]
-        assert min(ratios) < 0.999 and np.median(ratios) < 1.0001
+        sources = [text for _, text in scores(TEXTS[:1], 0)]
+        free, charged = scores(sources, 0), scores(sources, 1)
+        ratios = [charged[key] / score for key, score in free.items()]
+        assert min(ratios) < 0.99 and max(ratios) < 1.0001
 
     def test_an_export_stands_alone_on_a_servers_ops_and_answers_alike(self, run, tmp_path):
         saved = export(str(run[0]), None, str(tmp_path), Options(2), [PLUGIN])

@@ -1,4 +1,4 @@
-"""Format 1 as users have stored it. The fixture must never be made again, nor edited."""
+"""Each format as users have stored it. A fixture must never be made again, nor edited."""
 
 import json
 import shutil
@@ -8,15 +8,21 @@ import pytest
 
 import rbm_tf
 from rbm_tf.models.layers.building import named_weights
+from rbm_tf.storage.manifest import FORMAT
 from rbm_tf.storage.model_directory import ModelDirectory
 from tests.tiny import enumerable_model
 
-FIXTURE = Path(__file__).parents[1] / "fixtures" / "format1"
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
-def test_it_answers_as_it_did():
-    answers = json.loads((FIXTURE / "answers.json").read_bytes())
-    paraphraser = rbm_tf.Paraphraser.load(FIXTURE / "model")
+@pytest.fixture(params=[f"format{number + 1}" for number in range(FORMAT)])
+def stored(request):
+    return FIXTURES / request.param
+
+
+def test_it_answers_as_it_did(stored):
+    answers = json.loads((stored / "answers.json").read_bytes())
+    paraphraser = rbm_tf.Paraphraser.load(stored / "model")
     found = paraphraser.paraphrase(list(answers["paraphrases"]), n=2)
     assert [[[x.text, x.score] for x in row] for row in found] == [
         [[text, pytest.approx(score, abs=1e-3)] for text, score in row]
@@ -26,9 +32,9 @@ def test_it_answers_as_it_did():
     assert paraphraser.score(sources, targets) == pytest.approx(scores, abs=1e-3)
 
 
-def test_it_resumes_from_its_checkpoint(tmp_path, caplog):
+def test_it_resumes_from_its_checkpoint(stored, tmp_path, caplog):
     caplog.set_level("INFO", "rbm_tf")
-    directory = shutil.copytree(FIXTURE / "model", tmp_path / "model")
+    directory = shutil.copytree(stored / "model", tmp_path / "model")
     rbm_tf.train(model_dir=directory)
     assert "reinforce: resuming at step 2" in caplog.messages
     progress = ModelDirectory(directory).read_manifest().stages["reinforce"]
@@ -41,5 +47,7 @@ def weight_shapes(architecture):
 
 
 def test_the_baselines_keep_the_names_and_shapes_of_their_weights():
-    for architecture, shapes in json.loads((FIXTURE / "shapes.json").read_bytes()).items():
+    for architecture, shapes in json.loads(
+        (FIXTURES / "format1" / "shapes.json").read_bytes()
+    ).items():
         assert weight_shapes(architecture) == shapes
