@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from rbm_tf.augmenting.entities import Annotated, Entities
-from rbm_tf.augmenting.formats.dataset import Augmented, Dataset, Item
+from rbm_tf.augmenting.formats.dataset import Augmented, Dataset, Item, NewExample
 from rbm_tf.augmenting.index import ExampleIndex
 from rbm_tf.augmenting.report import Report
 from rbm_tf.augmenting.spool import Spool
@@ -62,7 +62,7 @@ class Augmenter:
         # For each label, how many examples have a first paraphrase, a second, and so on.
         self._supply: dict[str, list[int]] = collections.defaultdict(lambda: [0] * job.options.n)
 
-    def paraphrase(self, paraphraser: "Paraphraser") -> Iterator[list[Annotated]]:
+    def paraphrase(self, paraphraser: "Paraphraser") -> Iterator[list[NewExample]]:
         """Each item's new examples, best first."""
         with progress_bar("augment", self._item_count, "row") as bar:
             for chunk in in_chunks((Item(*fields) for fields in self._items), _EXAMPLES_AT_ONCE):
@@ -84,14 +84,16 @@ class Augmenter:
                 if quotas[item.label][rank] > 0:
                     quotas[item.label][rank] -= 1
                     self.report.added[item.label] += 1
-                    kept.append(Annotated(*example))
+                    kept.append(NewExample(*example))
             yield item, kept
 
     def _wants_more(self, item: Item) -> bool:
         is_full = self._index.counts[item.label] >= (self._job.target_count or sys.maxsize)
         return not (item.fault or item.is_marked or is_full)
 
-    def _new_examples(self, paraphraser: "Paraphraser", items: list[Item]) -> list[list[Annotated]]:
+    def _new_examples(
+        self, paraphraser: "Paraphraser", items: list[Item]
+    ) -> list[list[NewExample]]:
         n, sources = self._job.options.n, [_entities(item) for item in items]
         asked = dataclasses.replace(
             self._job.options, n=min(n + _SPARE_PARAPHRASES, MAX_CANDIDATES)
@@ -102,12 +104,13 @@ class Augmenter:
             **dataclasses.asdict(asked),
         )
         self.report.unanswered.update(found.reason for found in answers if found.reason)
-        candidates = [(row, x.text) for row, found in enumerate(answers) for x in found]
+        candidates = [(row, x) for row, found in enumerate(answers) for x in found]
         strays = self._index.nearer_another_label(
-            [text for _, text in candidates], [items[row].label for row, _ in candidates]
+            [x.text for _, x in candidates], [items[row].label for row, _ in candidates]
         )
-        new: list[list[Annotated]] = [[] for _ in items]
-        for (row, text), is_astray in zip(candidates, strays, strict=True):
+        new: list[list[NewExample]] = [[] for _ in items]
+        for (row, found), is_astray in zip(candidates, strays, strict=True):
+            text = found.text
             if len(new[row]) == n:
                 continue
             if answers[row].truncated:
@@ -120,7 +123,7 @@ class Augmenter:
                 self.report.dropped["the data has them already"] += 1
             else:
                 self._supply[items[row].label][len(new[row])] += 1
-                new[row].append(example)
+                new[row].append(NewExample(*example, found.score))
         return new
 
 

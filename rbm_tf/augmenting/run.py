@@ -1,23 +1,20 @@
 """Augments a file in three passes: index its examples, paraphrase them, and write."""
 
-import contextlib
 import dataclasses
-import gzip
-import io
 import logging
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import TYPE_CHECKING, Any
 
 from rbm_tf.augmenting.augmenter import Augmenter, Job
+from rbm_tf.augmenting.formats.dataset import Writing
 from rbm_tf.augmenting.formats.opening import open_dataset
 from rbm_tf.augmenting.report import Report
 from rbm_tf.augmenting.spool import open_spool
 from rbm_tf.data.reading.options import ReadOptions
-from rbm_tf.data.reading.streams import STDIN, display_name, is_same_file
+from rbm_tf.data.reading.streams import display_name
 from rbm_tf.errors import RbmError
-from rbm_tf.files import atomic_writer
 from rbm_tf.inference.options import Options, checked_texts
 
 if TYPE_CHECKING:
@@ -84,35 +81,12 @@ def augment_file(
     """The model is loaded only once the input has been read and the output can be written."""
     if reading.columns and len(reading.columns) != 2:
         raise RbmError(f"--columns={','.join(reading.columns)}: expected TEXT,LABEL")
-    _check_output(path, output, overwrite)
     with (
-        open_dataset(path, output, reading) as dataset,
-        _text_writer(output) as stream,
+        open_dataset(path, Writing(output, overwrite), reading) as dataset,
         open_spool(output.parent) as items,
         open_spool(output.parent) as found,
     ):
         augmenter = Augmenter(display_name(path), dataset, items, job)
         found.extend(augmenter.paraphrase(load()))
-        dataset.write(augmenter.within_target(found), stream)
+        dataset.write(augmenter.within_target(found))
     return augmenter.report
-
-
-def _check_output(path: str | Path, output: Path, overwrite: bool) -> None:
-    if is_same_file(path, output):
-        raise RbmError(f"{output}: is the input; choose another --output")
-    if os.fspath(output) == STDIN or (output.exists() and not output.is_file()):
-        raise RbmError(f"{output}: --output must be a file")
-    if output.exists() and not overwrite:
-        raise RbmError(f"{output}: exists already; choose another --output, or --overwrite")
-
-
-@contextlib.contextmanager
-def _text_writer(output: Path) -> Iterator[TextIO]:
-    with atomic_writer(output) as file, contextlib.ExitStack() as stack:
-        binary: Any = file
-        if output.suffix.lower() == ".gz":
-            binary = stack.enter_context(gzip.GzipFile("", "wb", fileobj=file, mtime=0))
-        # JSON may hold half an emoji, which can only be written as an escape.
-        stream = io.TextIOWrapper(binary, "utf-8", "backslashreplace", newline="")
-        yield stream
-        stream.detach()

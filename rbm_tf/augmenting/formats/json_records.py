@@ -6,14 +6,15 @@ from typing import Any, TextIO
 
 from rbm_tf.augmenting.entities import ENTITY_NAMES
 from rbm_tf.augmenting.formats.columns import find_columns
-from rbm_tf.augmenting.formats.dataset import SOURCE_MARK, Augmented, Dataset, Item
+from rbm_tf.augmenting.formats.dataset import SOURCE_MARK, Augmented, Item
+from rbm_tf.augmenting.formats.output import TextDataset
 from rbm_tf.data.reading.json_records import JsonFile, as_cell, as_table
 from rbm_tf.data.reading.names import plain
 from rbm_tf.data.reading.options import ReadOptions
 from rbm_tf.data.reading.table import NotText, look_ahead
 
 
-class JsonDataset(Dataset):
+class JsonDataset(TextDataset):
     def __init__(self, name: str, file: JsonFile, options: ReadOptions, as_lines: bool):
         """`as_lines` says whether the output is JSON Lines."""
         self._file, self._as_lines = file, as_lines
@@ -39,7 +40,7 @@ class JsonDataset(Dataset):
                 fault="with a label that has parts" * _has_parts(fields.get(self._label)),
             ).checked()
 
-    def write(self, augmented: Augmented, stream: TextIO) -> None:
+    def write_to(self, stream: TextIO, augmented: Augmented) -> None:
         records = self._all_records(augmented)
         if self._as_lines:
             stream.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
@@ -50,7 +51,7 @@ class JsonDataset(Dataset):
     def _all_records(self, augmented: Augmented) -> Iterator[Any]:
         for item, new in augmented:
             yield item.record
-            for text, entities in new:
+            for text, entities, _ in new:
                 if isinstance(item.record, list):
                     record: Any = [*item.record, item.text]
                 else:

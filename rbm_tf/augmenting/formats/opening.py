@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from rbm_tf.augmenting.formats.columns import find_known_header
-from rbm_tf.augmenting.formats.dataset import Dataset
+from rbm_tf.augmenting.formats.dataset import Dataset, Writing
 from rbm_tf.augmenting.formats.json_records import JsonDataset
+from rbm_tf.augmenting.formats.output import TextDataset, check_file
 from rbm_tf.augmenting.formats.rasa import RasaDataset
 from rbm_tf.augmenting.formats.tables import TableDataset
 from rbm_tf.data.reading.delimited import OneColumnError, read_delimited
@@ -17,18 +18,34 @@ from rbm_tf.data.reading.streams import ZIP_MAGIC, Source, open_source, suffix_o
 from rbm_tf.data.reading.table import look_ahead
 from rbm_tf.data.reading.workbook import read_workbook
 from rbm_tf.errors import RbmError
+from rbm_tf.files import write_fault
 
 _TABLE, _JSON, _YAML = (".csv", ".tsv"), (".json", ".jsonl", ".ndjson"), (".yml", ".yaml")
 
 
 @contextlib.contextmanager
-def open_dataset(path: str | Path, output: Path, options: ReadOptions) -> Iterator[Dataset]:
-    """The input's format is told by its content. The output's name may pick a like one."""
+def open_dataset(
+    path: str | Path, writing: Writing | None, reading: ReadOptions
+) -> Iterator[Dataset]:
+    """The input's format is told by its content. The output's name may pick a like one.
+
+    The output is checked here, and its parent folder is made. With no `writing`, the dataset can
+    only be read.
+    """
     with open_source(path) as source:
-        yield _dataset(source, output, options)
+        if writing is None:
+            yield _dataset(source, Path(), reading)
+            return
+        try:
+            check_file(path, writing)
+            dataset = _dataset(source, writing.output, reading)
+            dataset.writing = writing
+            yield dataset
+        except OSError as error:
+            raise write_fault(writing.output, error) from error
 
 
-def _dataset(source: Source, output: Path, options: ReadOptions) -> Dataset:
+def _dataset(source: Source, output: Path, options: ReadOptions) -> TextDataset:
     name, suffix = source.name, suffix_of(output)
 
     def check_suffix(*fitting: str) -> None:

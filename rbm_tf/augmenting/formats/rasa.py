@@ -14,14 +14,15 @@ from typing import TextIO
 import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
-from rbm_tf.augmenting.formats.dataset import SOURCE_MARK, Augmented, Dataset, Item
+from rbm_tf.augmenting.formats.dataset import SOURCE_MARK, Augmented, Item
+from rbm_tf.augmenting.formats.output import TextDataset
 from rbm_tf.errors import RbmError
 
 # The top-level lines that close a file's part: blank ones, and comments on what follows.
 _CLOSING_LINES = re.compile(r"(?:^(?:#.*|[ \t]*)(?:\n|\Z))*\Z", re.MULTILINE)
 
 
-class RasaDataset(Dataset):
+class RasaDataset(TextDataset):
     def __init__(self, name: str, content: str):
         self._content = content if content.endswith("\n") else content + "\n"
         try:
@@ -55,13 +56,13 @@ class RasaDataset(Dataset):
                     fault = "" if dash == "-" else "with no dash before the example"
                     yield Item(number, [place, None], text, intent, fault=fault).checked()
 
-    def write(self, augmented: Augmented, stream: TextIO) -> None:
+    def write_to(self, stream: TextIO, augmented: Augmented) -> None:
         by_entry: dict[int, list[Node]] = {}
         for item, new in augmented:
             place, index = item.record
             own = {} if index is None else _fields(self._entries[place]["examples"].value[index])
             metadata = {**_fields(own.get("metadata")), SOURCE_MARK: _scalar(item.text)}
-            for text, _ in new:
+            for text, _, _ in new:
                 example = _mapping({"text": _scalar(text), "metadata": _mapping(metadata)})
                 by_entry.setdefault(place, []).append(example)
         entries = [

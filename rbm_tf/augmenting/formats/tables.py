@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from typing import Any, TextIO
 
 from rbm_tf.augmenting.formats.columns import find_columns, find_header, find_known_header
-from rbm_tf.augmenting.formats.dataset import SOURCE_MARK, Augmented, Dataset, Item
+from rbm_tf.augmenting.formats.dataset import SOURCE_MARK, Augmented, Item
+from rbm_tf.augmenting.formats.output import TextDataset
 from rbm_tf.data.reading.labels import as_number
 from rbm_tf.data.reading.options import ReadOptions
 from rbm_tf.data.reading.table import NotText, Row, Table, is_blank, look_ahead
@@ -18,7 +19,7 @@ from rbm_tf.data.split_files import as_spreadsheet_text
 logger = logging.getLogger(__name__)
 
 
-class TableDataset(Dataset):
+class TableDataset(TextDataset):
     def __init__(self, table: Table, options: ReadOptions, delimiter: str):
         """`delimiter` is the output's."""
         sample, self._rows = look_ahead(table.rows)
@@ -39,7 +40,7 @@ class TableDataset(Dataset):
     def items(self) -> Iterator[Item]:
         return (self._item(row).checked() for row in self._rows)
 
-    def write(self, augmented: Augmented, stream: TextIO) -> None:
+    def write_to(self, stream: TextIO, augmented: Augmented) -> None:
         writer, columns = csv.writer(stream, delimiter=self._delimiter), self._columns
         if self._top:
             *titles, header = map(self._kept, self._top)
@@ -47,7 +48,7 @@ class TableDataset(Dataset):
         for item, new in augmented:
             cells = self._kept(item.record)
             writer.writerow(cells if item.is_marked else self._marked(cells, ""))
-            for text, entities in new:
+            for text, entities, _ in new:
                 row = self._marked(cells, as_spreadsheet_text(item.text))
                 row[columns.text] = as_spreadsheet_text(text)
                 if columns.entities is not None and entities != item.entities:
