@@ -1,6 +1,6 @@
 import pytest
 
-from rbm_tf.augmenting.entities import Annotated, Entities
+from rbm_tf.augmenting.entities import Annotated, Entities, Mention
 
 ROLES = '[Oslo]{"entity": "city", "role": "from"} to [Lima][{"entity": "a"}, {"entity": "b"}]'
 
@@ -18,6 +18,13 @@ ROLES = '[Oslo]{"entity": "city", "role": "from"} to [Lima][{"entity": "a"}, {"e
         ("to [Oslo](city)", "to oslo", None),
         ("to [Oslo](city)", "Oslo or Oslo", None),
         ("[a b](x) [b c](y)", "a b c", None),
+        (
+            "at [time : six am] on [date : friday]",
+            "friday, six am",
+            "[date : friday], [time : six am]",
+        ),
+        ('a [b]{"entity": "x", "value": "[1]"}', "b a", '[b]{"entity": "x", "value": "[1]"} a'),
+        ('a [b][{"entity": "x", "value": "[1]"}]', "b a", '[b][{"entity": "x", "value": "[1]"}] a'),
     ],
 )
 def test_an_annotation_follows_its_words_or_the_paraphrase_is_refused(text, paraphrase, expected):
@@ -45,3 +52,41 @@ def test_words_that_are_only_quoted_are_kept(entities):
 def test_offsets_in_an_unknown_form_are_refused(entities):
     with pytest.raises(ValueError, match="unknown form"):
         Entities(Annotated("to Oslo", entities))
+
+
+def test_listed_entities_do_not_come_to_overlap():
+    assert Entities(Annotated("a b, b c", [[0, 3, "x"], [5, 8, "y"]])).carried_to("a b c") is None
+
+
+LIMA, NYC = Mention("city", "La Paz"), Mention("city", "NYC", "New York (NY)")
+
+
+@pytest.mark.parametrize(
+    ("text", "other", "expected"),
+    [
+        ("[Oslo](city) at [six](time)", LIMA, "[La Paz](city) at [six](time)"),
+        ("[Oslo](city:OSL)", LIMA, "[La Paz](city)"),
+        ("[Oslo](city)", NYC, '[NYC]{"entity": "city", "value": "New York (NY)"}'),
+        ('[Oslo]{"entity":"city","role":"to"}', LIMA, '[La Paz]{"entity":"city","role":"to"}'),
+        ("to [city : Oslo]", NYC, "to [city : NYC]"),
+        ("to [Oslo](city)", Mention("city", "a]b"), None),
+    ],
+)
+def test_a_marked_entity_is_swapped(text, other, expected):
+    entities = Entities(Annotated(text))
+    assert entities.mentions[0][:2] == ("city", "Oslo")
+    assert entities.swapped(0, other) == (expected and Annotated(expected))
+
+
+def test_a_swap_moves_later_offsets_and_renews_the_value():
+    city = {"start": 0, "end": 4, "entity": "city", "role": "to", "value": "OSL", "text": "Oslo"}
+    entities = Entities(Annotated("Oslo at six", [city, [8, 11, "time"]]))
+    assert entities.mentions == [("city", "Oslo", "OSL"), ("time", "six", None)]
+    new = {**city, "end": 6, "value": "La Paz", "text": "La Paz"}
+    assert entities.swapped(0, LIMA) == ("La Paz at six", [new, [10, 13, "time"]])
+
+
+def test_a_quoted_entity_is_swapped_and_a_nested_one_is_not():
+    quoted = Entities(Annotated("to Oslo", {"city": "Oslo"}))
+    assert quoted.swapped(0, LIMA) == ("to La Paz", {"city": "La Paz"})
+    assert Entities(Annotated("Oslo S", [[0, 6, "stop"], [0, 4, "city"]])).mentions == []
