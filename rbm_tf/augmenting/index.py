@@ -8,20 +8,23 @@ import numpy as np
 import scipy.sparse
 from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
 
+from rbm_tf.augmenting.neighbours import ApproximateSearch, ExactSearch
 from rbm_tf.storage.seen import fingerprints
 
 # Chinese and Japanese put no spaces between words, so there a character is one.
-_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+")
-_SIMILARITIES_AT_ONCE = 2_000_000
+WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+")
+# With so few examples, the exact search is the quicker one too.
+_EXACT_UP_TO = 5_000
 
 
 class ExampleIndex:
     """Add every example, then ask. Nearness is the cosine of TF-IDF over words and word pairs."""
 
-    def __init__(self) -> None:
+    def __init__(self, exact_up_to: int = _EXACT_UP_TO):
         self.counts: collections.Counter[str] = collections.Counter()
+        self._exact_up_to = exact_up_to
         self._hasher = HashingVectorizer(
-            token_pattern=_WORD.pattern,
+            token_pattern=WORD.pattern,
             ngram_range=(1, 2),
             alternate_sign=False,
             norm=None,
@@ -47,22 +50,22 @@ class ExampleIndex:
 
     def nearer_another_label(self, texts: list[str], labels: list[str]) -> list[bool]:
         """For each text, whether an example of another label is nearer than any of its own."""
-        examples, example_labels = self._examples
-        step, verdicts = max(_SIMILARITIES_AT_ONCE // len(example_labels), 1), []
-        for start in range(0, len(texts), step):
-            vectors = self._weigher.transform(self._hasher.transform(texts[start : start + step]))
-            similarities = (vectors @ examples).toarray()
-            own = np.array([self._label_ids[label] for label in labels[start : start + step]])
-            nearest_own = np.max(
-                similarities, axis=1, where=own[:, None] == example_labels, initial=0
-            )
-            verdicts += (similarities.max(axis=1) > nearest_own).tolist()
+        (search, example_labels), verdicts = self._search, []
+        for start in range(0, len(texts), search.queries_at_once):
+            chunk = slice(start, start + search.queries_at_once)
+            queries = self._weigher.transform(self._hasher.transform(texts[chunk]))
+            rows, cosines = search.candidates(queries)
+            own = np.array([self._label_ids[label] for label in labels[chunk]])
+            is_own = own[:, None] == example_labels[rows]
+            nearest_own = np.max(cosines, axis=1, where=is_own, initial=0)
+            verdicts += (cosines.max(axis=1) > nearest_own).tolist()
         return verdicts
 
     @functools.cached_property
-    def _examples(self) -> tuple[scipy.sparse.csr_matrix, np.ndarray]:
-        """[features, examples], and each example's label."""
+    def _search(self) -> tuple[ExactSearch | ApproximateSearch, np.ndarray]:
+        """Over all the examples, with each one's label."""
         counts, labels = zip(*self._blocks, strict=True)
         self._blocks.clear()
         vectors = self._weigher.fit_transform(scipy.sparse.vstack(counts))
-        return vectors.T.tocsr(), np.concatenate(labels)
+        search = ExactSearch if vectors.shape[0] <= self._exact_up_to else ApproximateSearch
+        return search(vectors), np.concatenate(labels)
