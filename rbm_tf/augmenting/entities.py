@@ -7,8 +7,6 @@ from typing import Any, NamedTuple
 
 from rbm_tf.augmenting.markup import Markup, Span, with_markup, without_markup
 
-# The columns or keys that hold a text's entities.
-ENTITY_NAMES = ("entities", "spans", "slots")
 # The keys that name an entity's type, surest first.
 TYPE_KEYS = ("entity", "entity_type", "type", "label", "slot", "slot_name", "category", "tag")
 
@@ -98,7 +96,7 @@ class Entities:
         growth, tags = len(other.text) - len(own.text), []
         for (start, end), tag in self._tags:
             if (start, end) == at:
-                tags.append((Span(start, end + growth), _describing(tag, own, other)))
+                tags.append((Span(start, end + growth), describing(tag, own, other)))
             else:
                 shift = growth * (start >= at.end)
                 tags.append((Span(start + shift, end + shift), tag))
@@ -117,7 +115,7 @@ class Entities:
         return Annotated(plain, [next(placed) if at else x for x, at in entities])
 
     def _swappable(self) -> list[tuple[Span, Mention]]:
-        described = [(span, _fields(tag)) for span, tag in self._tags]
+        described = [(span, fields_of(tag)) for span, tag in self._tags]
         for fields in _quoting(self._unplaced):
             spans = places(fields["value"], self.plain)
             if len(spans) == 1 and spans[0] not in (span for span, _ in self._tags):
@@ -161,16 +159,18 @@ def _with(entity: Any, span: Span) -> Any:
     return {**entity, **span._asdict()} if isinstance(entity, dict) else [*span, *entity[2:]]
 
 
-def _fields(tag: Any) -> dict[str, Any]:
+def fields_of(tag: Any) -> dict[str, Any]:
+    """What a piece of markup or a listed entity says."""
     if isinstance(tag, Markup):
         return tag.fields
     return tag if isinstance(tag, dict) else dict(zip(["entity"], tag[2:], strict=False))
 
 
-def _describing(tag: Any, own: Mention, other: Mention) -> Any:
+def describing(tag: Any, own: Mention, other: Mention) -> Any:
+    """The markup or listed entity of `own`, made to tell of `other`."""
     if isinstance(tag, list):
         return [*tag[:3], *_requoted(tag[3:], own.text, other.text)]
-    fields = _requoted(_fields(tag), own.text, other.text)
+    fields = _requoted(fields_of(tag), own.text, other.text)
     if other.value is not None or "value" in fields:
         fields["value"] = other.text if other.value is None else other.value
     if not isinstance(tag, Markup):

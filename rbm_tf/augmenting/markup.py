@@ -6,10 +6,13 @@ import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+_OBJECT = r'\{(?:"(?:[^"\\]|\\.)*+"|[^{}])++\}'
 # Rasa's [text](entity), [text]{"entity": …} and [text][{"entity": …}, …]; MASSIVE's [slot : text].
+# A text or a value may hold brackets of its own.
 _INLINE = re.compile(
-    r"\[(?P<text>[^\[\]]+)\](?:\([^()]+\)|\{[^{}]+\}|\[\s*\{(?:[^\[\]]|\[[^\[\]]*\])*\])"
-    r"|\[[^\W\d][\w.-]* ?: +(?P<slot_text>[^\[\]]*[^\[\]\s]) *\]"
+    r"\[(?P<text>(?:[^\[\]]|\[[^\[\]]*\](?![({\[]))++)\]"
+    rf"(?:\((?:[^()]|\([^()]*\))++\)|{_OBJECT}|\[(?:\s*{_OBJECT}\s*,?)++\s*\])"
+    r"|\[ ?[^\W\d](?:[\w./-]*:|[\w./ -]* :) +(?P<slot_text>[^\[\]]*[^\[\]\s]) *\]"
 )
 
 

@@ -77,7 +77,7 @@ def test_columns_that_cannot_be_told_are_asked_for(augmented):
 
 def test_rows_that_are_no_examples_are_named_and_copied(augmented, caplog):
     found = augmented("text,label\ngo,a\nstop\n,a\nwell, then,a\n").splitlines()
-    assert found[3:] == ["stop,,", ",a,", "well, then,,a"]
+    assert found[3:] == ["stop,,", ",a,", "well, then,a,"]
     assert "1 with no label (row 3); 1 with no text (row 4); 1 with more than 2" in caplog.text
 
 

@@ -1,71 +1,78 @@
-"""Labelled examples in JSON or JSON Lines. Every value keeps its type."""
+"""Labelled records in JSON or JSON Lines. Every value keeps its type."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, TextIO
 
-from rbm_tf.augmenting.entities import ENTITY_NAMES
-from rbm_tf.augmenting.formats.columns import find_columns
-from rbm_tf.augmenting.formats.dataset import SOURCE_MARK, Augmented, Item
-from rbm_tf.augmenting.formats.output import TextDataset
-from rbm_tf.data.reading.json_records import JsonFile, as_cell, as_table
-from rbm_tf.data.reading.names import plain
+from rbm_tf.augmenting.formats.dataset import (
+    SCORE_MARK,
+    SOURCE_MARK,
+    Augmented,
+    Format,
+    Item,
+    NewExample,
+    Output,
+)
+from rbm_tf.augmenting.formats.layout import Layout, fields_of, names_in
+from rbm_tf.data.reading.json_records import JsonFile
 from rbm_tf.data.reading.options import ReadOptions
-from rbm_tf.data.reading.table import NotText, look_ahead
+from rbm_tf.data.reading.table import look_ahead
+
+JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 
 
-class JsonDataset(TextDataset):
-    def __init__(self, name: str, file: JsonFile, options: ReadOptions, as_lines: bool):
-        """`as_lines` says whether the output is JSON Lines."""
-        self._file, self._as_lines = file, as_lines
-        sample, self._records = look_ahead(file.records)
-        table = as_table(name, iter(sample))
-        text, label, _, _ = find_columns(name, table.keys or [], list(table.rows), options)
-        # A record that is an array has positions for keys.
-        self._text: Any = table.keys[text] if table.keys else text
-        self._label: Any = table.keys[label] if table.keys else label
+class JsonRecords(Format):
+    suffixes = JSON_SUFFIXES
+    holds_scores = True
+
+    def __init__(self, name: str, file: JsonFile, options: ReadOptions, suffix: str):
+        """`suffix` is the output's."""
+        self._file, self._suffix = file, suffix
+        first, self._records = look_ahead(file.records)
+        sample = [fields_of(record) for _, record in first]
+        self._layout = Layout(name, names_in(sample), sample, options)
 
     def items(self) -> Iterator[Item]:
-        for number, record in self._records:
-            fields = dict(enumerate(record)) if isinstance(record, list) else record
-            fields = fields if isinstance(fields, dict) else {}
-            text, label = (as_cell(fields.get(key)) for key in (self._text, self._label))
-            yield Item(
-                number,
-                record,
-                "" if isinstance(text, NotText) else text,
-                label.strip(),
-                fields.get(_entities_key(fields)),
-                is_marked=bool(fields.get(SOURCE_MARK)),
-                fault="with a label that has parts" * _has_parts(fields.get(self._label)),
-            ).checked()
+        return (self._layout.item(n, record, fields_of(record)) for n, record in self._records)
 
-    def write_to(self, stream: TextIO, augmented: Augmented) -> None:
-        records = self._all_records(augmented)
-        if self._as_lines:
-            stream.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
-        else:
-            json.dump(self._file.around(list(records)), stream, ensure_ascii=False, indent=2)
-            stream.write("\n")
+    def write(self, augmented: Augmented, output: Output) -> None:
+        write_records(self._all_records(augmented, output), self._file, self._suffix, output.stream)
 
-    def _all_records(self, augmented: Augmented) -> Iterator[Any]:
+    def _all_records(self, augmented: Augmented, output: Output) -> Iterator[Any]:
         for item, new in augmented:
-            yield item.record
-            for text, entities, _ in new:
-                if isinstance(item.record, list):
-                    record: Any = [*item.record, item.text]
-                else:
-                    record = {**item.record, SOURCE_MARK: item.text}
-                    if key := _entities_key(record):
-                        record[key] = entities
-                record[self._text] = text
-                yield record
+            if not output.new_only:
+                yield item.record
+            for example in new:
+                marks = marks_of(item, example, output.scores)
+                yield new_record(self._layout, item.record, example, marks)
 
 
-def _entities_key(fields: dict[Any, Any]) -> str | None:
-    return next((key for key in fields if plain(str(key)) in ENTITY_NAMES), None)
+def marks_of(item: Item, example: NewExample, scores: bool) -> dict[str, Any]:
+    return {SOURCE_MARK: item.text, **({SCORE_MARK: example.short_score} if scores else {})}
 
 
-def _has_parts(label: Any) -> bool:
-    """A list of names is several labels. Anything deeper is an annotation, maybe with offsets."""
-    return any(isinstance(x, dict | list) for x in (label if isinstance(label, list) else [label]))
+def new_record(layout: Layout, source: Any, example: NewExample, marks: dict[str, Any]) -> Any:
+    """An array has the marks' values at its end."""
+    record = {**fields_of(source), **layout.reworded(fields_of(source), example), **marks}
+    return list(record.values()) if isinstance(source, list) else record
+
+
+def write_records(records: Iterable[Any], file: JsonFile, suffix: str, stream: TextIO) -> None:
+    """In place of the file's own, as lines or as an array, and one at a time."""
+    if suffix != ".json" if suffix in JSON_SUFFIXES else file.is_lines:
+        stream.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+        return
+    # The document is laid out around a stand-in, which tells how far to indent the records.
+    stand_in = json.dumps("\0records")
+    before, after = as_json(file.around(["\0records"])).split(stand_in, 1)
+    opening, separator = before.rstrip(), "\n"
+    indent = before[len(opening) + 1 :]
+    stream.write(opening)
+    for record in records:
+        stream.write(separator + indent + as_json(record).replace("\n", "\n" + indent))
+        separator = ",\n"
+    stream.write(after + "\n")
+
+
+def as_json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, indent=2)

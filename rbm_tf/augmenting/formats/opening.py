@@ -1,26 +1,17 @@
-"""Opens a file of labelled examples, ready to be written in the output's format."""
+"""Opens labelled examples on disk, ready to be written in their own shape."""
 
 import contextlib
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from rbm_tf.augmenting.formats.columns import find_known_header
+from rbm_tf.augmenting.formats import aligned, detection, storage
 from rbm_tf.augmenting.formats.dataset import Dataset, Writing
-from rbm_tf.augmenting.formats.json_records import JsonDataset
-from rbm_tf.augmenting.formats.output import TextDataset, check_file
-from rbm_tf.augmenting.formats.rasa import RasaDataset
-from rbm_tf.augmenting.formats.tables import TableDataset
-from rbm_tf.data.reading.delimited import OneColumnError, read_delimited
-from rbm_tf.data.reading.json_records import looks_like_json, open_json
-from rbm_tf.data.reading.lines import decode, whole_lines
+from rbm_tf.augmenting.formats.output import check_files
+from rbm_tf.data.reading.lines import decode
 from rbm_tf.data.reading.options import ReadOptions
-from rbm_tf.data.reading.streams import ZIP_MAGIC, Source, open_source, suffix_of
-from rbm_tf.data.reading.table import look_ahead
-from rbm_tf.data.reading.workbook import read_workbook
-from rbm_tf.errors import RbmError
+from rbm_tf.data.reading.streams import STDIN, ZIP_MAGIC, open_source, suffix_of
 from rbm_tf.files import write_fault
-
-_TABLE, _JSON, _YAML = (".csv", ".tsv"), (".json", ".jsonl", ".ndjson"), (".yml", ".yaml")
 
 
 @contextlib.contextmanager
@@ -32,48 +23,53 @@ def open_dataset(
     The output is checked here, and its parent folder is made. With no `writing`, the dataset can
     only be read.
     """
-    with open_source(path) as source:
+    try:
+        if os.fspath(path) != STDIN and os.path.isdir(path):  # noqa: PTH112 (it never raises)
+            yield storage.Folder(Path(path), writing, reading)
+        elif names := _aligned_names(os.fspath(path)):
+            yield _aligned_files(names, writing, reading)
+        else:
+            with _one_file(path, writing, reading) as dataset:
+                yield dataset
+    except OSError as error:
         if writing is None:
-            yield _dataset(source, Path(), reading)
-            return
-        try:
-            check_file(path, writing)
-            dataset = _dataset(source, writing.output, reading)
-            dataset.writing = writing
-            yield dataset
-        except OSError as error:
-            raise write_fault(writing.output, error) from error
+            raise
+        raise write_fault(writing.output, error) from error
 
 
-def _dataset(source: Source, output: Path, options: ReadOptions) -> TextDataset:
-    name, suffix = source.name, suffix_of(output)
+@contextlib.contextmanager
+def _one_file(path: str | Path, writing: Writing | None, reading: ReadOptions) -> Iterator[Dataset]:
+    outputs = [writing.output] if writing else []
+    with open_source(path) as source:
+        if writing:
+            check_files([path], outputs, writing.overwrite)
+        if source.head.startswith(ZIP_MAGIC):
+            content = source.stream.read()
+            if archive := storage.Zip.of(source.name, content, writing, reading):
+                yield archive
+                return
+            source = detection.source_of(source.name, content)
+        format = detection.file_format(source, reading, suffix_of(outputs[0]) if outputs else "")
+        yield storage.Files(source.name, format, writing, outputs)
 
-    def check_suffix(*fitting: str) -> None:
-        if suffix in (*_TABLE, *_JSON, *_YAML, ".xlsx") and suffix not in fitting:
-            raise RbmError(f"{output}: {name} can only be written as {' or '.join(fitting)}")
 
-    if source.head.startswith(ZIP_MAGIC):
-        table = read_workbook(source, options, find_known_header)
+def _aligned_names(path: str) -> list[str]:
+    """`seq.in` stands for itself and its partners, and `a.txt,b.txt` for those two."""
+    if os.path.exists(path):  # noqa: PTH110 (it never raises)
+        names = [path, *aligned.partners(path, os.path.isfile)]
     else:
-        first_lines, pieces = look_ahead(decode(source, options.encoding))
-        if not "".join(first_lines).strip():
-            raise RbmError(f"{name}: has no examples")
-        if suffix_of(name) in _YAML or any(x.rstrip() == "nlu:" for x in first_lines):
-            check_suffix(*_YAML)
-            return RasaDataset(name, "".join(pieces))
-        if options.delimiter is None and looks_like_json(name, first_lines[:10]):
-            check_suffix(*_JSON)
-            file = open_json(name, pieces)
-            as_lines = suffix != ".json" if suffix in _JSON else file.is_lines
-            return JsonDataset(name, file, options, as_lines)
-        try:
-            table = read_delimited(name, whole_lines(name, pieces), options, find_known_header)
-        except OneColumnError:
-            raise RbmError(
-                f"{name}: the first rows have one column, and an example needs a text and a label;"
-                " pass --delimiter, or paraphrase plain lines with rbm decode"
-            ) from None
-    check_suffix(*_TABLE)
-    own = table.delimiter if table.delimiter in (",", ";", "|", "\t") else ","
-    delimiter = {".tsv": "\t", ".csv": "," if own == "\t" else own}.get(suffix, own)
-    return TableDataset(table, options, delimiter)
+        names = path.split(",")
+    return names if len(names) > 1 and all(map(os.path.isfile, names)) else []
+
+
+def _aligned_files(names: list[str], writing: Writing | None, reading: ReadOptions) -> Dataset:
+    contents, outputs = [], []
+    for name in names:
+        with open_source(name) as source:
+            contents.append(detection.whole_text(decode(source, reading.encoding)))
+    format = aligned.AlignedFiles(names, contents)
+    format.newline = detection.newline_of(source)
+    if writing:
+        outputs = aligned.output_paths(list(map(Path, names)), writing.output)
+        check_files(names, outputs, writing.overwrite)
+    return storage.Files(names[0], format, writing, outputs)

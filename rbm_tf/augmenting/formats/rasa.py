@@ -4,97 +4,82 @@ The file's own text stays as it is, comments too. New examples go at the end of 
 entries for the same intents: those can give each example metadata, and a block of lines cannot.
 """
 
-import copy
-import re
-import sys
-import textwrap
 from collections.abc import Iterator
-from typing import TextIO
 
-import yaml
-from yaml import MappingNode, Node, ScalarNode, SequenceNode
+from yaml import MappingNode, Node, SequenceNode
 
-from rbm_tf.augmenting.formats.dataset import SOURCE_MARK, Augmented, Item
-from rbm_tf.augmenting.formats.output import TextDataset
+from rbm_tf.augmenting.formats import yaml_nodes as nodes
+from rbm_tf.augmenting.formats.dataset import (
+    SOURCE_MARK,
+    Augmented,
+    Format,
+    Item,
+    NewExample,
+    Output,
+)
+from rbm_tf.augmenting.formats.json_records import marks_of
 from rbm_tf.errors import RbmError
 
-# The top-level lines that close a file's part: blank ones, and comments on what follows.
-_CLOSING_LINES = re.compile(r"(?:^(?:#.*|[ \t]*)(?:\n|\Z))*\Z", re.MULTILINE)
 
+class RasaYaml(Format):
+    suffixes = (".yml", ".yaml")
+    holds_scores = True
 
-class RasaDataset(TextDataset):
-    def __init__(self, name: str, content: str):
-        self._content = content if content.endswith("\n") else content + "\n"
-        try:
-            # As nodes, an intent called `yes` stays that word.
-            nlu = _fields(yaml.compose(self._content, yaml.SafeLoader)).get("nlu")
-        except (yaml.YAMLError, RecursionError) as error:
-            raise RbmError(f"{name}: not valid YAML: {' '.join(str(error).split())}") from None
+    def __init__(self, name: str, content: str, documents: list[Node]):
+        self._content = content
+        self._top = nodes.fields(documents[0]) if len(documents) == 1 else {}
+        nlu = self._top.get("nlu")
         if not isinstance(nlu, SequenceNode) or nlu.flow_style:
-            raise RbmError(f"{name}: expected Rasa's `nlu:`, with a `- intent:` on each line below")
+            raise RbmError(
+                f"{name}: expected Rasa's `nlu:`, with a `- intent:` on each line below, or Snips'"
+                " `utterances:`"
+            )
         self._nlu = nlu
-        self._entries = [_fields(entry) for entry in nlu.value]
 
     def items(self) -> Iterator[Item]:
         """An item's record is the place of its entry, and its own place if it has a mapping."""
-        for place, entry in enumerate(self._entries):
-            intent, examples = _text(entry.get("intent")), entry.get("examples")
+        for place, entry in enumerate(map(nodes.fields, self._nlu.value)):
+            intent, examples = nodes.text_of(entry.get("intent")), entry.get("examples")
             if not intent or examples is None:
                 continue
             if isinstance(examples, SequenceNode):
                 for index, example in enumerate(examples.value):
-                    fields, number = _fields(example), example.start_mark.line + 1
-                    text = _text(fields.get("text", example))
-                    is_marked = SOURCE_MARK in _fields(fields.get("metadata"))
+                    fields, number = nodes.fields(example), example.start_mark.line + 1
+                    text = nodes.text_of(fields.get("text", example))
+                    is_marked = SOURCE_MARK in nodes.fields(fields.get("metadata"))
                     yield Item(number, [place, index], text, intent, None, is_marked).checked()
                 continue
-            for number, line in enumerate(
-                _text(examples).split("\n"), examples.start_mark.line + 2
-            ):
+            lines = nodes.text_of(examples).split("\n")
+            for number, line in enumerate(lines, examples.start_mark.line + 2):
                 dash, text = line.strip()[:1], line.strip()[1:].strip()
                 if dash:
                     fault = "" if dash == "-" else "with no dash before the example"
                     yield Item(number, [place, None], text, intent, fault=fault).checked()
 
-    def write_to(self, stream: TextIO, augmented: Augmented) -> None:
+    def write(self, augmented: Augmented, output: Output) -> None:
         by_entry: dict[int, list[Node]] = {}
         for item, new in augmented:
-            place, index = item.record
-            own = {} if index is None else _fields(self._entries[place]["examples"].value[index])
-            metadata = {**_fields(own.get("metadata")), SOURCE_MARK: _scalar(item.text)}
-            for text, _, _ in new:
-                example = _mapping({"text": _scalar(text), "metadata": _mapping(metadata)})
-                by_entry.setdefault(place, []).append(example)
+            for example in new:
+                node = self._example(item, example, output.scores)
+                by_entry.setdefault(item.record[0], []).append(node)
         entries = [
-            _mapping({**self._entries[place], "examples": _sequence(examples)})
+            nodes.mapping({"examples": nodes.sequence(examples)}, self._nlu.value[place])
             for place, examples in by_entry.items()
         ]
-        added = yaml.serialize(_sequence(entries), allow_unicode=True, width=sys.maxsize)
-        closing = _CLOSING_LINES.search(self._content[: self._nlu.end_mark.index])
-        end = closing.start() if closing else self._nlu.end_mark.index
-        indent = " " * self._nlu.start_mark.column
-        stream.write(self._content[:end])
-        stream.write(textwrap.indent(added, indent) if entries else "")
-        stream.write(self._content[end:])
+        if output.new_only:
+            version = {key: x for key, x in self._top.items() if key == "version"}
+            whole = nodes.mapping({**version, "nlu": nodes.sequence(entries)})
+            output.stream.write(nodes.serialized(whole, self._content))
+        else:
+            added = [nodes.appended(self._content, self._nlu, entries)] if entries else []
+            output.stream.write(nodes.inserted(self._content, added))
 
-
-def _fields(node: Node | None) -> dict[str, Node]:
-    return {_text(key): x for key, x in node.value} if isinstance(node, MappingNode) else {}
-
-
-def _text(node: Node | None) -> str:
-    return node.value.strip() if isinstance(node, ScalarNode) else ""
-
-
-def _scalar(text: str) -> Node:
-    return ScalarNode("tag:yaml.org,2002:str", text, style='"')
-
-
-def _sequence(nodes: list[Node]) -> Node:
-    return SequenceNode("tag:yaml.org,2002:seq", nodes, flow_style=False)
-
-
-def _mapping(fields: dict[str, Node]) -> Node:
-    # A node that is written twice gets an anchor, whose name the file may already use.
-    pairs = [(ScalarNode("tag:yaml.org,2002:str", k), copy.deepcopy(x)) for k, x in fields.items()]
-    return MappingNode("tag:yaml.org,2002:map", pairs, flow_style=False)
+    def _example(self, item: Item, example: NewExample, scores: bool) -> Node:
+        place, index = item.record
+        listed = nodes.fields(self._nlu.value[place])["examples"]
+        metadata = None if index is None else nodes.fields(listed.value[index]).get("metadata")
+        # Rasa takes any metadata, and only a mapping has room for marks.
+        if metadata is None or isinstance(metadata, MappingNode) or metadata.tag.endswith(":null"):
+            marks = {key: nodes.scalar(x) for key, x in marks_of(item, example, scores).items()}
+            metadata = nodes.mapping(marks, metadata)
+        return nodes.mapping({"text": nodes.scalar(example.text), "metadata": metadata})

@@ -1,27 +1,33 @@
 """Labelled examples in CSV, TSV or a workbook, written back as delimited text."""
 
-import ast
-import contextlib
 import csv
-import json
 import logging
 from collections.abc import Iterator
-from typing import Any, TextIO
 
-from rbm_tf.augmenting.formats.columns import find_columns, find_header, find_known_header
-from rbm_tf.augmenting.formats.dataset import SOURCE_MARK, Augmented, Item
-from rbm_tf.augmenting.formats.output import TextDataset
+from rbm_tf.augmenting.formats.columns import find_header, find_known_header
+from rbm_tf.augmenting.formats.dataset import (
+    SCORE_MARK,
+    SOURCE_MARK,
+    Augmented,
+    Format,
+    Item,
+    Output,
+)
+from rbm_tf.augmenting.formats.layout import Layout, fields_of
 from rbm_tf.data.reading.labels import as_number
 from rbm_tf.data.reading.options import ReadOptions
-from rbm_tf.data.reading.table import NotText, Row, Table, is_blank, look_ahead
+from rbm_tf.data.reading.table import Row, Table, is_blank, look_ahead
 from rbm_tf.data.split_files import as_spreadsheet_text
 
 logger = logging.getLogger(__name__)
 
 
-class TableDataset(TextDataset):
-    def __init__(self, table: Table, options: ReadOptions, delimiter: str):
-        """`delimiter` is the output's."""
+class TableFormat(Format):
+    suffixes = (".csv", ".tsv")
+    holds_scores = True
+
+    def __init__(self, table: Table, options: ReadOptions, suffix: str):
+        """`suffix` is the output's."""
         sample, self._rows = look_ahead(table.rows)
         header = find_header(sample, options)
         if header is not None and not options.header and find_known_header(sample, options) is None:
@@ -31,47 +37,58 @@ class TableDataset(TextDataset):
             )
         self._top = [next(self._rows).cells for _ in range(0 if header is None else header + 1)]
         titles, body = self._top[-1] if self._top else [], sample[len(self._top) :]
-        self._columns = find_columns(table.name, titles, body, options)
         self._width = (
-            (len(titles) or table.width) if table.width else max(len(x.cells) for x in sample)
+            (len(titles) or table.width)
+            if table.width
+            else max((len(x.cells) for x in sample), default=0)
         )
-        self._is_workbook, self._delimiter = table.width is None, delimiter
+        names = fields_of(_padded(titles, self._width))
+        whole = [fields_of(row.cells) for row in body if is_blank(row.cells[self._width :])]
+        self._layout = Layout(table.name, names, whole, options)
+        self._is_workbook = table.width is None
+        own = table.delimiter if table.delimiter in (",", ";", "|", "\t") else ","
+        self._delimiter = {".tsv": "\t", ".csv": "," if own == "\t" else own}.get(suffix, own)
 
     def items(self) -> Iterator[Item]:
-        return (self._item(row).checked() for row in self._rows)
+        return map(self._item, self._rows)
 
-    def write_to(self, stream: TextIO, augmented: Augmented) -> None:
-        writer, columns = csv.writer(stream, delimiter=self._delimiter), self._columns
+    def write(self, augmented: Augmented, output: Output) -> None:
+        writer = csv.writer(output.stream, delimiter=self._delimiter)
+        # The columns that are added come after all others.
+        keys = [self._layout.mark_key, *[self._layout.score_key] * output.scores]
+        added = iter(range(self._width, self._width + 2))
+        places = [next(added) if key is None else key for key in keys]
+        blanks = [""] * keys.count(None)
+
+        def marked(cells: list[str], *marks: str) -> list[str]:
+            row = {
+                **fields_of(_padded(cells, self._width) + blanks),
+                **dict(zip(places, marks, strict=False)),
+            }
+            return list(row.values())
+
         if self._top:
             *titles, header = map(self._kept, self._top)
-            writer.writerows([*titles, self._marked(header, SOURCE_MARK)])
+            writer.writerows([*titles, marked(header[: self._width], SOURCE_MARK, SCORE_MARK)])
         for item, new in augmented:
             cells = self._kept(item.record)
-            writer.writerow(cells if item.is_marked else self._marked(cells, ""))
-            for text, entities, _ in new:
-                row = self._marked(cells, as_spreadsheet_text(item.text))
-                row[columns.text] = as_spreadsheet_text(text)
-                if columns.entities is not None and entities != item.entities:
-                    row[columns.entities] = json.dumps(entities, ensure_ascii=False)
+            if not output.new_only:
+                writer.writerow(cells + blanks)
+            for example in new:
+                row = marked(cells, as_spreadsheet_text(item.text), str(example.short_score))
+                for key, cell in self._layout.reworded(fields_of(item.record), example).items():
+                    row[key] = as_spreadsheet_text(cell)
                 writer.writerow(row)
 
     def _item(self, row: Row) -> Item:
-        cells, columns = row.cells + [""] * (self._width - len(row.cells)), self._columns
-        if not is_blank(cells[self._width :]):
+        cells, mark = _padded(row.cells, self._width), self._layout.mark_key
+        # An earlier run left a ragged row as it was, so its last cell is under the mark's title.
+        is_still_ragged = len(cells) > self._width and mark is not None and cells[mark].strip()
+        if is_still_ragged or not is_blank(cells[self._width :]):
             return Item(row.number, cells, fault=f"with more than {self._width} cells")
         if self._top and row.cells == self._top[-1]:
             return Item(row.number, cells, fault="repeating the header")
-        text, entities = cells[columns.text], None
-        if columns.entities is not None:
-            entities = _parsed(cells[columns.entities])
-        return Item(
-            row.number,
-            cells[: self._width],
-            "" if isinstance(text, NotText) else text,
-            cells[columns.label].strip(),
-            entities,
-            is_marked=columns.mark is not None and bool(cells[columns.mark].strip()),
-        )
+        return self._layout.item(row.number, cells[: self._width], fields_of(cells))
 
     def _kept(self, cells: list[str]) -> list[str]:
         """A workbook knew which of its cells were text, and a CSV file cannot say."""
@@ -79,20 +96,6 @@ class TableDataset(TextDataset):
             return cells
         return [x if as_number(x) is not None else as_spreadsheet_text(x) for x in cells]
 
-    def _marked(self, cells: list[str], mark: str) -> list[str]:
-        if (at := self._columns.mark) is not None:
-            return [*cells[:at], mark, *cells[at + 1 :]]
-        return [
-            *cells[: self._width],
-            *[""] * (self._width - len(cells)),
-            mark,
-            *cells[self._width :],
-        ]
 
-
-def _parsed(cell: str) -> Any:
-    """Entities as JSON or as pandas prints them, or else the cell itself."""
-    for parse in (json.loads, ast.literal_eval):
-        with contextlib.suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
-            return json.loads(json.dumps(parse(cell)))
-    return cell
+def _padded(cells: list[str], width: int) -> list[str]:
+    return cells + [""] * (width - len(cells))

@@ -1,0 +1,105 @@
+"""An example on each line, with its tags: ATIS's `BOS … EOS`, tags and intent, and its kin."""
+
+import re
+from collections.abc import Iterator
+
+from rbm_tf.augmenting.formats.annotations.roles import Fields, Role
+from rbm_tf.augmenting.formats.annotations.tags import is_tag
+from rbm_tf.augmenting.formats.annotations.wording import Wording
+from rbm_tf.augmenting.formats.dataset import NO_LABEL, Augmented, Format, Item, Output
+
+_JOINED = re.compile(r"(\S+)([:/|])(O|[BIMESLU]-\S+)")
+
+
+class TaggedLines(Format):
+    suffixes = (".txt", ".tsv")
+
+    @staticmethod
+    def fits(lines: list[str]) -> bool:
+        """A table with a header is not one."""
+        found = [_Line(line).fields for line in lines if line.strip()]
+        counts = [(len(x["tags"].split()), len(x["text"].split())) for x in found]
+        fitting = [tags for tags, words in counts if tags == words]
+        return any(x > 1 for x in fitting) and counts[0][0] > 0 and len(fitting) > len(found) / 2
+
+    def __init__(self, name: str, lines: Iterator[str]):
+        self._lines, self._wording = lines, Wording(name, [], "text", {"tags": Role.TAGS})
+
+    def items(self) -> Iterator[Item]:
+        for number, text in enumerate(self._lines, 1):
+            if text.strip():
+                line = _Line(text)
+                item = Item(number, text, line.fields["text"], line.label or NO_LABEL)
+                yield tagged_item(item, self._wording, line.fields)
+
+    def write(self, augmented: Augmented, output: Output) -> None:
+        for item, new in augmented:
+            line = _Line(item.record)
+            lines = [line.having(self._wording.reworded(line.fields, x.annotated)) for x in new]
+            output.stream.writelines(
+                x + "\n" for x in [item.record] * (not output.new_only) + lines
+            )
+
+
+def tagged_item(item: Item, wording: Wording, fields: Fields) -> Item:
+    """The item with its entities, or with why it has none."""
+    if item.checked().fault:
+        return item.checked()
+    if not fields.get("tags", True):
+        return item._replace(fault="with no tags")
+    try:
+        return item._replace(entities=wording.read(fields).entities)
+    except ValueError as fault:
+        return item._replace(fault=str(fault))
+
+
+class _Line:
+    """Either `words<tab>tags`, with the intent after the tags or in a cell of its own, or
+    `word:tag word:tag <=> intent`.
+    """
+
+    def __init__(self, line: str):
+        self._cells = re.split(r"(\t| <=> )", line)
+        split = [cell.split() for cell in self._cells]
+        filled = [index for index, cell in enumerate(split) if cell and index % 2 == 0]
+        self.fields, self.label, self._joint = {"text": line, "tags": ""}, "", ""
+        joined = [i for i in filled if all(map(_JOINED.fullmatch, split[i]))]
+        tagged = [i for i in filled[1:] if all(map(is_tag, split[i][:-1] or split[i]))]
+        if joined:
+            self._text = self._tags = joined[0]
+            found = [x.groups() for x in map(_JOINED.fullmatch, split[self._text]) if x]
+            words, joints, tags = map(list, zip(*found, strict=True))
+            self._joint = joints[0]
+        elif tagged:
+            self._tags = max(tagged, key=lambda index: len(split[index]))
+            self._text = filled[filled.index(self._tags) - 1]
+            words, tags = self._without_frames(split[self._text], split[self._tags])
+        else:
+            return
+        others = [self._cells[i].strip() for i in filled if i not in (self._text, self._tags)]
+        self.label = self.label or next(
+            (x for x in others if not x.isdecimal()), "".join(others[-1:])
+        )
+        self.fields = {"text": " ".join(words), "tags": " ".join(tags)}
+
+    def having(self, fields: Fields) -> str:
+        cells = self._cells.copy()
+        if self._joint:
+            pairs = zip(fields["text"].split(), fields["tags"].split(), strict=True)
+            cells[self._text] = " ".join(map(self._joint.join, pairs))
+        else:
+            for index, key in (self._text, "text"), (self._tags, "tags"):
+                before, after = self._frames[key]
+                cells[index] = " ".join([*before, fields[key], *after])
+        return "".join(cells)
+
+    def _without_frames(self, words: list[str], tags: list[str]) -> tuple[list[str], list[str]]:
+        """BOS and EOS may each have a tag, and the intent may stand for that of EOS."""
+        start, end = int(words[0] == "BOS"), len(words) - (words[-1] == "EOS")
+        last = len(tags) - (not is_tag(tags[-1]))
+        self.label = "".join(tags[last:])
+        spare = last - (end - start)
+        first = int(start and spare > 0)
+        last -= end < len(words) and spare - first == 1
+        self._frames = {"text": (words[:start], words[end:]), "tags": (tags[:first], tags[last:])}
+        return words[start:end], tags[first:last]
