@@ -1,8 +1,7 @@
 """Finds the header of a table of labelled examples."""
 
 from rbm_tf.augmenting.formats.annotations.roles import TOKEN_NAMES
-from rbm_tf.data.reading import contents, names
-from rbm_tf.data.reading.columns import MAX_TITLE_ROWS
+from rbm_tf.data.reading import contents, headers, names
 from rbm_tf.data.reading.options import ReadOptions
 from rbm_tf.data.reading.table import Row
 
@@ -16,30 +15,29 @@ LABEL_NAMES = ("intent", "label", "category", "class", "intentname", "labels", "
 
 def find_known_header(sample: list[Row], options: ReadOptions) -> int | None:
     """The index of the first row that holds known column names, or those of `options.columns`."""
-    wanted = {names.plain(name) for name in options.columns or () if not name.isdecimal()}
-    for index, row in enumerate(sample[:MAX_TITLE_ROWS] if options.header is not False else []):
-        titles = set(map(names.plain, row.cells))
-        is_known = titles & set(TEXT_NAMES) and titles & set(LABEL_NAMES)
-        if wanted <= titles if wanted else is_known:
-            return index
-    return None
+    return headers.find_header(sample, options, _are_known)
 
 
 def find_header(sample: list[Row], options: ReadOptions) -> int | None:
     """The index in `sample` of the row that names the columns, in any words."""
-    known = find_known_header(sample, options)
-    full = [i for i, row in enumerate(sample[:MAX_TITLE_ROWS]) if len(_filled(row)) > 1]
-    if known is not None or options.header is False or not full:
+    if (known := find_known_header(sample, options)) is not None:
         return known
-    first, rest = sample[full[0]], sample[full[0] + 1 :]
+    return headers.guess_header(sample, options, lambda row: len(_filled(row)) > 1, _stands_out)
+
+
+def _are_known(cells: list[str]) -> bool:
+    titles = set(map(names.plain, cells))
+    return not (titles.isdisjoint(TEXT_NAMES) or titles.isdisjoint(LABEL_NAMES))
+
+
+def _stands_out(first: Row, rest: list[Row]) -> bool:
     cells = [(index, cell) for index, cell in enumerate(first.cells) if cell.strip()]
     names_a_label = any(names.plain(cell) in LABEL_NAMES for _, cell in cells)
-    is_apart = all(
+    return all(
         (names_a_label or names.could_name_a_side(cell))
         and cell not in contents.column(rest, index)
         for index, cell in cells
     )
-    return full[0] if options.header or is_apart else None
 
 
 def _filled(row: Row) -> list[str]:
