@@ -5,11 +5,15 @@
 Where the data has pairs labelled 0, the model's evaluator is scored too.
 """
 
+import logging
+
 from absl import flags
 
 from rbm_tf.cli import common_flags, held_out
 from rbm_tf.data.references import with_references
 from rbm_tf.errors import RbmError
+
+logger = logging.getLogger(__name__)
 
 
 def define_flags(flag_values: flags.FlagValues) -> None:
@@ -37,18 +41,22 @@ def run(flag_values: flags.FlagValues, arguments: list[str]) -> None:
         raise RbmError("--hypotheses takes the place of a model; give only one of them")
     if flag_values["tokens"].present and not path:
         raise RbmError("--tokens is for --hypotheses; a model is scored in its own tokens")
+    for flag in ("backend", "plugin"):
+        if path and flag_values[flag].present:
+            logger.warning("--%s does nothing here: it is for a model, not --hypotheses", flag)
     model_dir = None if path else common_flags.model_dir(flag_values)
     if meteor:
         require_meteor()
-    pairs, train, name = held_out.read(flag_values)
+    pairs, train, name, options = held_out.read(flag_values)
     paraphrases = [pair for pair in pairs if pair.is_paraphrase]
     further = [
-        held_out.read_lines(flag_values, file, len(paraphrases), "paraphrase pairs")
+        held_out.read_lines(options, file, len(paraphrases), "paraphrase pairs")
         for file in common_flags.split_paths(flag_values.references)
     ]
     rows = with_references(paraphrases, further, flag_values.merge_sources)
 
     if model_dir:
+        options.warn_of_unused()
         from rbm_tf.evaluation.systems import evaluate_model
 
         stage, backend = flag_values.stage, flag_values.backend
@@ -59,7 +67,8 @@ def run(flag_values: flags.FlagValues, arguments: list[str]) -> None:
         if not rows:
             raise RbmError(f"{name}: has no paraphrase pairs")
         of_what = "distinct sources" if flag_values.merge_sources else "paraphrase pairs"
-        lines = held_out.read_lines(flag_values, path, len(rows), of_what)
+        lines = held_out.read_lines(options, path, len(rows), of_what)
+        options.warn_of_unused()
         from rbm_tf.evaluation.systems import evaluate_hypotheses
 
         report = evaluate_hypotheses(path, lines, rows, train, meteor, flag_values.tokens)

@@ -14,6 +14,7 @@ class HeldOut(NamedTuple):
     pairs: list[Pair]
     train: list[Pair] | None  # known only for a prepared directory
     name: str  # for messages
+    options: ReadOptions
 
 
 def define_flags(flag_values: flags.FlagValues) -> None:
@@ -35,16 +36,15 @@ def read(flag_values: flags.FlagValues) -> HeldOut:
     if not Path(data).is_dir():
         if flag_values["split"].present:
             raise RbmError(f"--split picks from a directory, and {data} is not one")
-        return HeldOut(read_pairs(data, options), None, data)
+        return HeldOut(read_pairs(data, options), None, data, options)
     splits = read_splits(data, options)
     if not getattr(splits, split):
         raise RbmError(f"{data}: has no {split} pairs; try --split=validation")
-    return HeldOut(getattr(splits, split), splits.train, f"the {split} split of {data}")
+    return HeldOut(getattr(splits, split), splits.train, f"the {split} split of {data}", options)
 
 
-def read_lines(flag_values: flags.FlagValues, path: str, count: int, of_what: str) -> list[str]:
+def read_lines(options: ReadOptions, path: str, count: int, of_what: str) -> list[str]:
     """The lines of a file that must have `count` of them, one for each of `of_what`."""
-    options = ReadOptions(encoding=reader_flags.read_options(flag_values).encoding)
     lines = list(iter_lines(path, options))
     while len(lines) > count and not lines[-1].strip():
         lines.pop()

@@ -7,10 +7,14 @@ By default a tenth of the pairs goes to validation and a tenth to test, and no s
 splits. The config's `data` section and `seed` change that, as in --set=data.split=pair.
 """
 
+import logging
+
 from absl import flags
 
 from rbm_tf.cli import common_flags, reader_flags
 from rbm_tf.errors import RbmError
+
+logger = logging.getLogger(__name__)
 
 
 def define_flags(flag_values: flags.FlagValues) -> None:
@@ -28,7 +32,7 @@ def run(flag_values: flags.FlagValues, arguments: list[str]) -> None:
     if not inputs or not flag_values.output_dir:
         raise RbmError("prepare needs --input=FILE and --output_dir=DIR")
     # Imported here so that --help does not wait for NumPy and pydantic.
-    from rbm_tf.config.presets import load_config, parse_overrides
+    from rbm_tf.config.presets import flatten, load_config, parse_overrides
     from rbm_tf.data.prepared import (
         prepare_splits,
         refuse_to_overwrite,
@@ -36,9 +40,14 @@ def run(flag_values: flags.FlagValues, arguments: list[str]) -> None:
         write_splits,
     )
 
-    config = load_config(flag_values.config, parse_overrides(flag_values.set))
+    overrides, options = parse_overrides(flag_values.set), reader_flags.read_options(flag_values)
+    config = load_config(flag_values.config, overrides)
+    for key in flatten(overrides):
+        if key.partition(".")[0] not in ("data", "seed"):
+            logger.warning("--set=%s does nothing here: it is for rbm train", key)
     refuse_to_overwrite(inputs, flag_values.output_dir)
-    splits, report = prepare_splits(inputs, config, reader_flags.read_options(flag_values))
+    splits, report = prepare_splits(inputs, config, options)
+    options.warn_of_unused()
     if not flag_values.overwrite:
         refuse_to_replace(splits, flag_values.output_dir)
     write_splits(splits, flag_values.output_dir)

@@ -18,6 +18,8 @@ def define_flags(flag_values: flags.FlagValues) -> None:
     """Defines this command's flags."""
     usage = "A directory from rbm sheets."
     flags.DEFINE_string("sheets_dir", None, usage, required=True, flag_values=flag_values)
+    usage = "The encoding of the sheets that are text, where it cannot be told, as in cp1251."
+    flags.DEFINE_string("encoding", None, usage, flag_values=flag_values)
     flags.DEFINE_enum("format", "text", ["text", "json"], "The output.", flag_values=flag_values)
 
 
@@ -28,7 +30,7 @@ def run(flag_values: flags.FlagValues, arguments: list[str]) -> None:
 
     directory = Path(flag_values.sheets_dir)
     key = read_key(directory)
-    ratings = read_ratings(key, directory)
+    ratings = read_ratings(key, directory, flag_values.encoding)
 
     # Imported here so that a bad cell does not wait for SciPy and scikit-learn.
     from rbm_tf.evaluation.ratings.report import Report

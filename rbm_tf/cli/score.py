@@ -2,7 +2,7 @@
 
   rbm score [--model_dir=DIR] --input=PAIRS [--format=text|jsonl]
 
-One line answers one row, in order. As text it holds the score, the source and the target,
+One line answers one pair, in order. As text it holds the score, the source and the target,
 separated by tabs. A pair with an empty side scores 0.
 """
 
@@ -34,6 +34,7 @@ def run(flag_values: flags.FlagValues, arguments: list[str]) -> None:
     common_flags.model_dir(flag_values)  # Before the wait for stdin.
     chunks = in_chunks(iter_pairs(flag_values.input, options, keep_all=True))
     first = next(chunks, [])  # An unreadable file is reported before the model loads.
+    options.warn_of_unused()
     paraphraser = common_flags.load_paraphraser(flag_values)
     for pairs in itertools.chain([first], chunks):
         scores = paraphraser.score([pair.source for pair in pairs], [pair.target for pair in pairs])

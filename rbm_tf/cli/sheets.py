@@ -38,9 +38,10 @@ def run(flag_values: flags.FlagValues, arguments: list[str]) -> None:
     if not pairs:
         raise RbmError(f"{data.name}: has no paraphrase pairs")
     hypotheses = {
-        name: held_out.read_lines(flag_values, path, len(pairs), "paraphrase pairs")
+        name: held_out.read_lines(data.options, path, len(pairs), "paraphrase pairs")
         for name, path in paths.items()
     }
+    data.options.warn_of_unused()
 
     from rbm_tf.evaluation.ratings.design import design_study
     from rbm_tf.evaluation.ratings.key import HANDOUT_FOLDER, KEY_FILE

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from rbm_tf.data.reading import contents, lists
 from rbm_tf.data.reading.columns import Layout, find_layout
 from rbm_tf.data.reading.formats import open_table
-from rbm_tf.data.reading.labels import Verdict, judge
+from rbm_tf.data.reading.labels import Verdict, as_score, judge
 from rbm_tf.data.reading.lines import iter_lines
 from rbm_tf.data.reading.options import DEFAULT_OPTIONS, ReadOptions
 from rbm_tf.data.reading.skipped import Skipped
-from rbm_tf.data.reading.streams import display_name
-from rbm_tf.data.reading.table import NotText, Row, Table, excerpt, is_blank, look_ahead
+from rbm_tf.data.reading.table import NotText, Row, Table, excerpt, look_ahead
 from rbm_tf.errors import RbmError
 
 __all__ = [
@@ -22,6 +22,7 @@ __all__ = [
     "ReadOptions",
     "iter_lines",
     "iter_pairs",
+    "pairs_of",
     "read_pairs",
     "sentence_key",
 ]
@@ -31,7 +32,7 @@ logger = logging.getLogger(__name__)
 # Curly quotes become straight ones, and characters that cannot be seen go.
 _UNIFY = str.maketrans("‘’“”", "''\"\"", "\u00ad\u200b\u200e\u200f\u202a\u202c\u2060\ufeff")
 _LABELS = {Verdict.YES: 1, Verdict.NO: 0}
-_UNKNOWN_LABEL = "with an unknown label"
+_SHORT_ROW = "%s: row %d has fewer cells than the header; in such rows the last are taken for empty"
 
 
 class Pair(NamedTuple):
@@ -75,21 +76,28 @@ def iter_pairs(
     Args:
         path: A file, or "-" for stdin.
         options: What settles an ambiguous file.
-        keep_all: Yield a pair for every data row, so that answers line up with the input. A side
-            that is missing or unreadable is "", and a label that is not clear is None.
+        keep_all: Yield a pair or more for every data row, so that answers line up with the input.
+            A side that is missing or unreadable is "", and a label that is not clear is None.
         skipped: Where to count the skipped rows, for a caller that reports them too.
 
     Raises:
         RbmError: The file is unreadable or ambiguous, or (without `keep_all`) has no usable pair.
     """
+    with open_table(path, options) as table:
+        yield from pairs_of(table, options, keep_all, skipped)
+
+
+def pairs_of(
+    table: Table, options: ReadOptions, keep_all: bool = False, skipped: Skipped | None = None
+) -> Iterator[Pair]:
+    """As `iter_pairs`, for a table that is open."""
     skipped = Skipped() if skipped is None else skipped
     found = False
-    with open_table(path, options) as table:
-        for pair in _pairs_of(table, options, keep_all, skipped):
-            found = True
-            yield pair
+    for pair in _pairs_of(table, options, keep_all, skipped):
+        found = True
+        yield pair
     if not found and not keep_all:
-        raise RbmError(f"{display_name(path)}: has no pairs" + (f"; {skipped}" if skipped else ""))
+        raise RbmError(f"{table.name}: has no pairs" + (f"; {skipped}" if skipped else ""))
     if skipped:
         logger.warning("%s: %s", table.name, skipped)
 
@@ -100,7 +108,7 @@ def _pairs_of(
     sample, rows = look_ahead(table.rows)
     if not sample:
         return
-    layout = find_layout(table.name, sample, table.keys, options, need_labels=not keep_all)
+    layout = _layout_of(table, sample, options, need_labels=not keep_all)
     header = None
     if layout.header is not None:
         for _ in range(layout.header):
@@ -108,43 +116,100 @@ def _pairs_of(
         header = next(rows)
         if layout.header_is_guessed:
             skipped.add("taken for a header, which --noheader undoes", header.number)
+    threshold = None if keep_all else _threshold_for(layout, sample, options)
+    # Rows may well differ in how many paraphrases they have.
+    titled = len(list(filter(str.strip, header.cells))) if header and table.width else 0
+    fewest_cells = titled if len(layout.targets) == 1 else 0
 
     for row in rows:
-        if table.width is not None and not is_blank(row.cells[table.width :]):
-            pair, fault = Pair("", "", None), f"with more than {table.width} cells"
-            if keep_all:
-                skipped.add(fault, row.number)
-        elif header and row.cells == header.cells:
+        if table.is_ragged(row):
+            skipped.add(f"with more than {table.width} cells", row.number)
+            yield from [Pair("", "", None)] * keep_all
+            continue
+        if header and row.cells == header.cells:
             skipped.add("repeating the header", row.number)
             continue
-        else:
-            pair, fault = _pair_of(row, layout, options)
-        if not fault or keep_all:
-            yield pair
-        elif fault == _UNKNOWN_LABEL:
-            raise RbmError(
-                f"{table.name}: row {row.number}: {excerpt(_cell(row, layout.label))} is not a "
-                "known label; pass --labels=YES:NO (as in --labels=4,5:0,1,2), or --columns "
-                "to choose another column or none"
-            )
-        else:
-            skipped.add(fault, row.number)
+        verdict = _verdict(row, layout, options, threshold)
+        for source, target in _sides(row, layout, options):
+            pair = Pair(_tidy(source), _tidy(target), _LABELS.get(verdict))
+            if keep_all:
+                yield pair
+            elif not (pair.source and pair.target):
+                is_other = isinstance(source, NotText) or isinstance(target, NotText)
+                fault = "with a side that is not text" if is_other else "with an empty side"
+                skipped.add(fault, row.number)
+            elif verdict is Verdict.UNDECIDED:
+                skipped.add("with an empty or undecided label", row.number)
+            elif verdict is Verdict.UNKNOWN:
+                raise RbmError(
+                    f"{table.name}: row {row.number}: {excerpt(_cell(row, layout.label))} is not a"
+                    " known label; pass --labels=YES:NO (as in --labels=4,5:0,1,2), --threshold"
+                    " for the lowest score of a paraphrase, or --columns to choose another column"
+                    " or none"
+                )
+            else:
+                if len(row.cells) < fewest_cells:
+                    fewest_cells = 0
+                    logger.warning(_SHORT_ROW, table.name, row.number)
+                yield pair
 
 
-def _pair_of(row: Row, layout: Layout, options: ReadOptions) -> tuple[Pair, str]:
-    """The row's pair, and what is wrong with it if anything."""
-    sides = _cell(row, layout.source), _cell(row, layout.target)
-    verdict = Verdict.UNLABELLED
-    if layout.label is not None:
-        cell = _cell(row, layout.label)
-        verdict = Verdict.UNDECIDED if isinstance(cell, NotText) else judge(cell, options)
-    pair = Pair(_tidy(sides[0]), _tidy(sides[1]), _LABELS.get(verdict))
-    if not (pair.source and pair.target):
-        is_other = any(isinstance(side, NotText) for side in sides)
-        return pair, "with a side that is not text" if is_other else "with an empty side"
-    if verdict is Verdict.UNDECIDED:
-        return pair, "with an empty or undecided label"
-    return pair, _UNKNOWN_LABEL if verdict is Verdict.UNKNOWN else ""
+def _layout_of(table: Table, sample: list[Row], options: ReadOptions, need_labels: bool) -> Layout:
+    # A ragged row would show a column that the table does not have.
+    whole = [Row(row.number, []) if table.is_ragged(row) else row for row in sample]
+    if options.header:
+        whole[0] = sample[0]
+    layout = find_layout(table.name, whole, table.keys, options, need_labels)
+    options.applied.update(["columns", "lists"], ["header"] * (table.keys is None))
+    if layout.label is not None and need_labels:
+        options.applied.add("labels")
+    if layout.unread:
+        logger.warning(
+            "%s: not reading column %s; if labels or more paraphrases are there, name them in"
+            " --columns=SOURCE,TARGET[+TARGET][,LABEL]",
+            table.name,
+            " or ".join(layout.unread[:5]),
+        )
+    return layout
+
+
+def _threshold_for(layout: Layout, sample: list[Row], options: ReadOptions) -> float | None:
+    if options.threshold is None or layout.label is None:
+        return None
+    body = sample if layout.header is None else sample[layout.header + 1 :]
+    scores = set(contents.scores(contents.column(body, layout.label)))
+    # A threshold of 4 is meant for another input, and would make negatives of all these pairs.
+    if scores == {0, 1} and options.threshold > 1:
+        return None
+    if scores:
+        options.applied.add("threshold")
+    return options.threshold
+
+
+def _verdict(row: Row, layout: Layout, options: ReadOptions, threshold: float | None) -> Verdict:
+    if layout.label is None:
+        return Verdict.UNLABELLED
+    cell = _cell(row, layout.label)
+    if isinstance(cell, NotText):
+        return Verdict.UNDECIDED
+    if threshold is not None and (score := as_score(cell)) is not None:
+        return Verdict.YES if score >= threshold else Verdict.NO
+    return judge(cell, options)
+
+
+def _sides(row: Row, layout: Layout, options: ReadOptions) -> list[tuple[str, str]]:
+    """The source with each of its targets, or with "" if it has none."""
+    source, has_lists = _cell(row, layout.source), options.lists is not False
+    if has_lists and lists.items(source) is not None:
+        return [(NotText(source), "")]
+    found = []
+    for index, separator in layout.targets.items():
+        cell = _cell(row, index)
+        listed = lists.items(cell, separator) if has_lists else None
+        for target in (cell,) if listed is None else listed:
+            if target.strip():
+                found.append((source, target))
+    return found or [(source, "")]
 
 
 def _cell(row: Row, index: int | None) -> str:

@@ -1,6 +1,7 @@
 """From raw pairs to a directory of splits, and back."""
 
 import contextlib
+import dataclasses
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -23,6 +24,7 @@ def prepare_splits(
     inputs: Sequence[str | Path], config: Config, options: ReadOptions = DEFAULT_OPTIONS
 ) -> tuple[Splits, Report]:
     """Reads the files and splits their pairs. Two line-aligned files count as one input."""
+    options = for_task(options, config)
     paths = join_aligned(inputs, options)
     if config.data.split == "file" and len(paths) < 2:
         raise RbmError("data.split=file holds out the last input, so it needs two or more")
@@ -34,6 +36,13 @@ def prepare_splits(
         name = " and ".join(map(display_name, aligned_files(path, options) or [path]))
         read.append(Input(name, len(pairs) - start, skipped))
     return _split(pairs, config, read)
+
+
+def for_task(options: ReadOptions, config: Config) -> ReadOptions:
+    """In a task other than paraphrasing, a list may be the very text that is wanted."""
+    if config.data.directed and options.lists is None:
+        return dataclasses.replace(options, lists=False)
+    return options
 
 
 def split_pairs(pairs: Sequence[Pair], config: Config) -> tuple[Splits, Report]:

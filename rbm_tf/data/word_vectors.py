@@ -1,17 +1,16 @@
 """Word vectors from a GloVe or word2vec file or a sentence encoder."""
 
-import contextlib
-import gzip
+import io
 import itertools
 import logging
 import re
-import zlib
 from collections.abc import Iterator, Sequence
-from io import BufferedIOBase
 from pathlib import Path
 
 import numpy as np
 
+from rbm_tf.data.reading.lines import SURROGATE, decode
+from rbm_tf.data.reading.streams import open_source
 from rbm_tf.data.sentence_encoder import encode_words
 from rbm_tf.errors import RbmError
 
@@ -21,10 +20,11 @@ _BLOCK_BYTES = 1 << 20
 _HEADER = re.compile(rb"\s*(\d{1,12})[ \t]+(\d{1,5})\s*")
 _CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 _UTF8_MARK = b"\xef\xbb\xbf"
+_UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 _OTHER_FORMATS = {
-    (b"PK\x03\x04", b"BZh9", b"\xfd7zXZ"): "is an archive; unpack it and name the file inside",
+    (b"PK\x03\x04",): "is an archive; unpack it and name the file inside",
     (b"\xba\x16\x4f\x2f",): "is a fastText model; name its .vec file",
-    (b"\xff\xfe", b"\xfe\xff"): "is UTF-16; save it as UTF-8",
+    _UTF16_MARKS: "is UTF-16; save it as UTF-8, or pass --encoding=utf-16",
 }
 
 # The words that have a vector, in order, and their float32 vectors [N, size] of unit length.
@@ -37,9 +37,9 @@ class _FormatError(Exception):
     """A fault in a vector file, which `_read_file` reports with the file's name."""
 
 
-def vectors_from_file(path: str, words: Sequence[str]) -> Found:
-    """The vectors have the file's own size."""
-    return _found(path, words, _read_file(Path(path).expanduser(), set(words)))
+def vectors_from_file(path: str, words: Sequence[str], encoding: str | None = None) -> Found:
+    """The vectors have the file's own size. `encoding` is for what is not UTF-8, as most are."""
+    return _found(path, words, _read_file(Path(path).expanduser(), set(words), encoding))
 
 
 def vectors_from_encoder(name: str, words: Sequence[str], size: int) -> Found:
@@ -60,28 +60,28 @@ def _found(origin: str, words: Sequence[str], vectors: dict[str, np.ndarray]) ->
     return found, matrix.astype(np.float32)
 
 
-def _read_file(path: Path, wanted: set[str]) -> dict[str, np.ndarray]:
-    try:
-        with contextlib.ExitStack() as stack:
-            file = stack.enter_context(path.open("rb"))
-            zipped = file.peek(2).startswith(b"\x1f\x8b")
-            stream = stack.enter_context(gzip.GzipFile(fileobj=file)) if zipped else file
-            return _select(_entries(stream), wanted)
-    except _FormatError as error:
-        raise RbmError(f"{path}: {error}") from None
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise RbmError(f"{path}: the gzip data is cut short or damaged") from error
-    except OSError as error:
-        raise RbmError(f"{path}: cannot read: {error.strerror or error}") from error
+def _read_file(path: Path, wanted: set[str], encoding: str | None) -> dict[str, np.ndarray]:
+    with open_source(path) as source:
+        stream: io.BufferedIOBase = source.stream
+        if encoding and source.head.startswith(_UTF16_MARKS):
+            stream, encoding = io.BytesIO("".join(decode(source, None)).encode()), None
+        try:
+            return _select(_entries(stream), wanted, encoding)
+        except _FormatError as error:
+            raise RbmError(f"{path}: {error}") from None
 
 
-def _select(entries: Iterator[_Entry], wanted: set[str]) -> dict[str, np.ndarray]:
+def _select(
+    entries: Iterator[_Entry], wanted: set[str], encoding: str | None
+) -> dict[str, np.ndarray]:
     """Takes each word's own entry, or else its first cased one: files list common words first."""
     exact: dict[str, np.ndarray] = {}
     cased: dict[str, np.ndarray] = {}
     for row, key, numbers in entries:
         # word2vec cuts long words in the middle of a character. Those match nothing.
         spelling = key.decode(errors="surrogateescape")
+        if encoding and SURROGATE.search(spelling):
+            spelling = key.decode(encoding, "replace")
         word, table = (spelling, exact) if spelling in wanted else (spelling.lower(), cased)
         if word not in wanted or word in table:
             continue
@@ -98,7 +98,7 @@ def _select(entries: Iterator[_Entry], wanted: set[str]) -> dict[str, np.ndarray
     return cased | exact
 
 
-def _entries(stream: BufferedIOBase) -> Iterator[_Entry]:
+def _entries(stream: io.BufferedIOBase) -> Iterator[_Entry]:
     """Tells the format from the content, and yields every entry."""
     start = stream.read(_BLOCK_BYTES).removeprefix(_UTF8_MARK)
     for signatures, cause in _OTHER_FORMATS.items():
@@ -147,7 +147,7 @@ def _is_binary(body: bytes, size: int) -> bool:
 
 
 def _text_entries(
-    start: bytes, stream: BufferedIOBase, size: int, first_row: int
+    start: bytes, stream: io.BufferedIOBase, size: int, first_row: int
 ) -> Iterator[_Entry]:
     """Reads lines of a word and `size` numbers, from `start` and then the rest of `stream`."""
     lines = itertools.chain((start + stream.readline()).removesuffix(b"\n").split(b"\n"), stream)
@@ -166,7 +166,7 @@ def _text_entries(
 
 
 def _binary_entries(
-    buffer: bytes, stream: BufferedIOBase, size: int, first_row: int
+    buffer: bytes, stream: io.BufferedIOBase, size: int, first_row: int
 ) -> Iterator[_Entry]:
     """Reads word2vec's records: a word, a space, `size` float32s and perhaps a newline."""
     position = 0

@@ -89,11 +89,43 @@ def test_reader_flags():
 
 
 @pytest.mark.parametrize(
-    "flag", ["--columns=a", "--labels=1", "--labels=1:1", "--encoding=base64", "--delimiter="]
+    "flag",
+    [
+        "--threshold=nan",
+        "--columns=a",
+        "--labels=1",
+        "--labels=1:1",
+        "--encoding=base64",
+        "--delimiter=",
+    ],
 )
 def test_a_bad_reader_flag_is_named(flag):
     with pytest.raises(RbmError, match=flag.partition("=")[0]):
         reader_flags.read_options(parse(reader_flags, flag))
+
+
+@pytest.mark.parametrize(
+    ("inputs", "flag", "is_idle"),
+    [
+        ("a.csv", "--sheet=One", True),
+        ("a.jsonl", "--noheader", True),
+        ("a.jsonl", "--quoting", True),
+        ("a.jsonl", "--labels=4:0", True),
+        ("a.csv", "--threshold=4", True),
+        ("a.csv", "--set=pretrain.epochs=1", True),
+        ("a.csv", "--set=data.split=pair", False),
+        ("a.jsonl", "--encoding=cp1251", False),
+        ("a.csv,a.jsonl", "--noheader", False),
+    ],
+)
+def test_a_flag_that_bears_on_no_input_gets_a_warning(tmp_path, caplog, inputs, flag, is_idle):
+    (tmp_path / "a.csv").write_text(ROWS)
+    (tmp_path / "a.jsonl").write_text(
+        "".join(f'{{"src": "a {i}", "trg": "b {i}"}}\n' for i in range(20))
+    )
+    run(f"--input={inputs}", "--output_dir=out", flag)
+    named = [message.partition(" does nothing here")[0] for message in caplog.messages]
+    assert named == [flag.rpartition("=")[0] or flag] * is_idle
 
 
 def test_does_not_import_tensorflow(pytestconfig):

@@ -64,6 +64,7 @@ SAME_PAIRS = {
     "floats": labelled("1.0", "0.0"),
     "booleans": labelled("TRUE", "False"),
     "words": labelled("Duplicate", "not duplicate"),
+    "ticks": labelled("✔️", "❌").replace("is_duplicate", "Correct?"),
     "utf-8 mark": CSV.encode("utf-8-sig"),
     "utf-16": CSV.encode("utf-16"),
     "utf-16 without mark": CSV.encode("utf-16-be"),
@@ -144,6 +145,32 @@ def test_a_stray_quote_beside_a_quoted_line_break(save):
     ]
 
 
+@pytest.mark.parametrize("label", [[], [1]])
+@pytest.mark.parametrize(
+    "text",
+    ["Dear Ann,\nis it here?", "Yes, sure, go\nnow", "Pay 1,000 or 2,000\nnow", "a\n\nb, c, d"],
+)
+def test_line_breaks_among_commas_are_one_cell(save, text, label):
+    rows = [[text, "Is it here", *label], ["Call me", text, *label]]
+    path = save(table([HEADER[: len(rows[0])], *rows], lineterminator="\r\n"))
+    assert [pair[:2] for pair in read_pairs(path)] == [(text, "Is it here"), ("Call me", text)]
+
+
+@pytest.mark.parametrize(
+    ("header", "end"), [("", ""), ("source,target\n", ""), ("source,target,note\n", ",")]
+)
+def test_a_ragged_row_is_named_and_not_shifted(save, caplog, header, end):
+    rows = ["go on,keep going", "Well, stop it,cut it out", "sit down,take a seat", "get up,rise"]
+    pairs = read_pairs(save(header + "".join(f"{row}{end}\n" for row in rows)))
+    assert [pair.source for pair in pairs] == ["go on", "sit down", "get up"]
+    assert f"cells (row {2 + bool(header)})" in caplog.text
+
+
+def test_a_short_row_is_named(save, caplog):
+    assert len(read_pairs(save("source,target,note\na b,c d,x\ne f,g h\n"))) == 2
+    assert "row 3 has fewer cells than the header" in caplog.text
+
+
 FAULTY = """source,target,label
 "a
 b",c d,1
@@ -175,7 +202,7 @@ def test_keep_all_yields_a_pair_for_every_row(save):
 
 
 def test_json_values_that_are_not_text_are_skipped(save, caplog):
-    values = ['"b"', '["b", "c"]', "null", '"\\ud83d"', "42"]
+    values = ['"b"', '{"b": "c"}', "null", '"\\ud83d"', "42"]
     path = save("".join(f'{{"src": "a", "trg": {value}}}\n' for value in values))
     assert read_pairs(path) == [Pair("a", "b", None), Pair("a", "42", None)]
     assert "2 with a side that is not text (rows 2, 4)" in caplog.text

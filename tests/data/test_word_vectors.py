@@ -100,7 +100,7 @@ def test_coverage_is_logged_and_low_coverage_warns(load, caplog):
         (b"3 0\n" + TEXT, "size 0"),
         (binary(ENTRIES)[:-4], "row 4: the binary record is cut short"),
         (binary(ENTRIES)[:-15], "promises 3 words, but there are 2"),
-        (gzip.compress(TEXT, mtime=0)[:-10], "gzip data is cut short"),
+        (gzip.compress(TEXT, mtime=0)[:-10], "gzip file is damaged or cut short"),
         (TEXT.replace(b"\n", b"\r"), "end in CR alone"),
         (b"PK\x03\x04rest", "unpack it"),
         (struct.pack("<2i", 793712314, 12), ".vec file"),
@@ -112,3 +112,12 @@ def test_faults_get_one_line_that_names_the_file(load, tmp_path, content, messag
         load(content)
     assert str(caught.value).startswith(f"{tmp_path / 'vectors'}: ")
     assert "\n" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("saved", "named"), [("cp1251",) * 2, ("utf-16",) * 2, ("utf-8", "cp1251")]
+)
+def test_a_named_encoding_reaches_the_words(tmp_path, saved, named):
+    (tmp_path / "vectors").write_text("да 1 0\nнет 0 1\n", saved)
+    words, vectors = word_vectors.vectors_from_file(str(tmp_path / "vectors"), ["нет"], named)
+    assert (words, vectors.tolist()) == (["нет"], [[0, 1]])

@@ -1,40 +1,23 @@
-"""Finds a table's header and its source, target and label columns."""
+"""Finds a table's source, target and label columns."""
 
-from collections.abc import Callable
 from typing import NamedTuple, NoReturn
 
-from rbm_tf.data.reading import contents, names
+from rbm_tf.data.reading import contents, label_column, lists, names
+from rbm_tf.data.reading.headers import find_header, guess_header
 from rbm_tf.data.reading.options import ReadOptions
-from rbm_tf.data.reading.table import Row, excerpt
+from rbm_tf.data.reading.table import Column, Row, columns_of, excerpt
 from rbm_tf.errors import RbmError
-
-# How many rows of titles and export details may stand above a header.
-MAX_TITLE_ROWS = 30
-# Which of the two such a column is shows only in what it holds.
-_SIDE_OR_LABEL = ("target", "paraphrase", "output")
-
-HeaderFinder = Callable[[list[Row], ReadOptions], int | None]
 
 
 class Layout(NamedTuple):
     """Where the pairs are. Columns count from 0, and `header` indexes the sampled rows."""
 
     source: int
-    target: int
+    targets: dict[int, str | None]  # Each with what separates the paraphrases in one cell.
     label: int | None
-    header: int | None = None
-    header_is_guessed: bool = False
-
-
-def find_header(rows: list[Row], options: ReadOptions) -> int | None:
-    """The index of the first row that holds known column names, or those of `options.columns`."""
-    if options.header is False:
-        return None
-    wanted = {names.plain(name) for name in options.columns or () if not name.isdecimal()}
-    for index, row in enumerate(rows[:MAX_TITLE_ROWS]):
-        if (wanted and wanted <= set(map(names.plain, row.cells))) or names.side_columns(row.cells):
-            return index
-    return None
+    header: int | None
+    header_is_guessed: bool
+    unread: list[str]  # Other columns that the user may have meant to be read.
 
 
 def find_layout(
@@ -46,134 +29,162 @@ def find_layout(
     """
     header = find_header(sample, options) if keys is None else None
     is_guessed = False
-    if keys is None and header is None and options.header is not False:
+    if keys is None and header is None:
         header = _unnamed_header(sample, options)
         is_guessed = header is not None and not options.header
     body = sample if header is None else sample[header + 1 :]
     titles = keys if header is None else sample[header].cells
-    columns = _Columns(f"{name}: row {sample[header or 0].number}", titles, body, options)
+    chooser = _Chooser(f"{name}: row {sample[header or 0].number}", titles, body, options)
+    unread = []
     if options.columns:
-        source, target, label = columns.as_given(options.columns)
+        source, targets, label = chooser.as_given(options.columns)
     else:
-        source, target = columns.sides()
-        try:
-            label = columns.label(source, target)
-        except RbmError:
-            if need_labels:
-                raise
-            label = None
-    return Layout(source, target, label, header, is_guessed)
+        source, targets = chooser.sides()
+        # A note that stands alone, below the table, says nothing of any pair.
+        others = columns_of(titles, [x for x in body if contents.column([x], source.number)])
+        taken = {column.number for column in (source, *targets)}
+        others = [x for x in others if x.number not in taken and (x.title or x.cells)]
+        label = chooser.label(others, max(taken), need_labels)
+        if need_labels:
+            unread = [x for x in others if x != label and label_column.could_matter(x, bool(label))]
+    separators = {
+        x.number: lists.find_separator(x.cells) if names.names_paraphrases(x.title) else None
+        for x in targets
+    }
+    number = label.number if label else None
+    return Layout(source.number, separators, number, header, is_guessed, list(map(str, unread)))
 
 
 def _unnamed_header(sample: list[Row], options: ReadOptions) -> int | None:
-    """The first full row, if the user said that there is a header or if it looks like one."""
-    width = max(len(row.cells) for row in sample)
-    if [cell for cell in sample[0].cells if cell][:3] in (["0", "1"], ["0", "1", "2"]):
+    is_pandas = [cell for cell in sample[0].cells if cell][:3] in (["0", "1"], ["0", "1", "2"])
+    if is_pandas and options.header is not False:
         return 0  # What pandas calls columns that have no names.
     # Judged by the later rows, which no title or header is among.
     later = sample[len(sample) // 2 :]
-    used = [i for i in range(width) if 2 * len(contents.column(later, i)) > len(later)]
-    sides = [i for i in used if contents.holds_sentences(contents.column(later, i), options)]
-    for index, row in enumerate(sample[:MAX_TITLE_ROWS]):
-        filled = [i for i in used if contents.column([row], i)]
+    used = [x for x in columns_of(None, later) if 2 * len(x.cells) > len(later)]
+    sides = [x.number for x in used if contents.holds_sentences(x.cells, options)]
+
+    def is_full(row: Row) -> bool:
+        filled = {x.number for x in used if contents.column([row], x.number)}
         # pandas leaves the first column, its index, without a name.
-        if filled and set(used) - {0} <= set(filled) and set(sides) <= set(filled):
-            rest = sample[index + 1 :]
-            is_header = options.header or (
-                rest and sides and contents.heads_the_rest(row, rest, sides, options)
-            )
-            return index if is_header else None
-    return 0 if options.header else None
+        return bool(filled) and ({x.number for x in used} - {0}).union(sides) <= filled
+
+    def stands_out(row: Row, rest: list[Row]) -> bool:
+        return bool(rest and sides) and contents.heads_the_rest(row, rest, sides, options)
+
+    return guess_header(sample, options, is_full, stands_out)
 
 
-class _Columns:
+class _Chooser:
     def __init__(
         self, place: str, titles: list[str] | None, body: list[Row], options: ReadOptions
     ) -> None:
-        self._place, self._options, self._has_titles = place, options, titles is not None
-        titles = titles or []
-        width = max([len(titles), *(len(row.cells) for row in body)])
-        self._titles = [title.strip() for title in titles] + [""] * (width - len(titles))
-        self._cells = [contents.column(body, index) for index in range(width)]
+        self._place, self._options = place, options
+        self._columns = columns_of(titles, body)
 
-    def as_given(self, wanted: tuple[str, ...]) -> tuple[int, int, int | None]:
-        found = [self._find(name) for name in wanted]
+    def as_given(self, wanted: tuple[str, ...]) -> tuple[Column, list[Column], Column | None]:
+        is_one = any(column.title.casefold() == wanted[1].casefold() for column in self._columns)
+        targets = list(map(self._find, [wanted[1]] if is_one else wanted[1].split("+")))
+        source, *label = map(self._find, wanted[::2])
+        found = [column.number for column in (source, *targets, *label)]
         if len(set(found)) < len(found):
             self._fail("--columns names one column twice")
-        return found[0], found[1], found[2] if len(found) == 3 else None
+        return source, targets, label[0] if label else None
 
-    def sides(self) -> tuple[int, int]:
-        named = names.side_columns(self._titles)
-        if named:
-            sources, targets = (
-                side if len(side) == 1 else list(filter(self._holds_sentences, side))
-                for side in named
-            )
-            targets = [i for i in targets if not self._holds_labels(i)]
-            if len(sources) == len(targets) == 1:
-                return sources[0], targets[0]
-        prose = list(filter(self._holds_sentences, range(len(self._titles))))
-        if len(self._titles) == 2 and all(map(self._holds_words, (0, 1))):
-            return 0, 1
-        if len(prose) != 2:
-            count = "more than two columns" if len(prose) > 2 else "no two columns"
-            self._fail(f"{count} hold sentences")
-        return prose[0], prose[1]
+    def sides(self) -> tuple[Column, list[Column]]:
+        if named := self._named_sides():
+            return named
+        prose = list(filter(self._holds_sentences, self._columns))
+        listed = [x for x in self._columns if self._holds_lists(x)]
+        plain = [x for x in prose if x not in listed]
+        if len(plain) == len(listed) == 1 and not names.names_a_category(listed[0].title):
+            return plain[0], listed
+        if len(self._columns) == 2 and all(map(self._holds_words, self._columns)):
+            prose = self._columns
+        if len(prose) > 2:
+            self._fail("more than two columns hold sentences", ", with + between several targets")
+        if len(prose) < 2:
+            self._fail("no two columns hold sentences")
+        return prose[0], prose[1:]
 
-    def label(self, source: int, target: int) -> int | None:
-        others = [index for index in range(len(self._titles)) if index not in (source, target)]
-        named = [index for index in others if names.names_a_label(self._titles[index])]
-        alike = list(filter(self._holds_labels, others))
-        named = named or [i for i in alike if names.plain(self._titles[i]) in _SIDE_OR_LABEL]
-        if len(named) > 1:
-            named = [index for index in named if index in alike] or named
-        if len(named) == 1:
-            return named[0]
-        # Under a name that we do not know, yes and no may answer any question ("checked?").
-        is_nameless = all(title.isdecimal() for title in self._titles if title)
-        if len(alike) == 1 and not named and (self._options.labels or is_nameless):
-            return alike[0]
-        doubtful = named or [i for i in others if self._may_be_label(i)]
-        if doubtful:
-            self._fail(f"cannot tell whether column {self._describe(doubtful[0])} is the label")
+    def label(self, others: list[Column], last_side: int, is_needed: bool) -> Column | None:
+        is_nameless = all(x.title.isdecimal() for x in self._columns if x.title)
+        found = label_column.label_columns(others, self._options, is_nameless)
+        if len(found) == 1:
+            return found[0]
+        doubtful = [
+            x
+            for x in others
+            if label_column.looks_like_a_label(x, is_nameless, x.number > last_side)
+        ]
+        if is_needed and (found or doubtful):
+            column = (found or doubtful)[0]
+            self._fail(f"cannot tell whether column {column} is the label", self._advice(column))
         return None
 
-    def _may_be_label(self, index: int) -> bool:
-        title, cells = self._titles[index], self._cells[index]
-        is_pandas_index = self._has_titles and index == 0 and not title
-        if names.names_an_id(title) or is_pandas_index:
+    def _named_sides(self) -> tuple[Column, list[Column]] | None:
+        named = names.side_columns([column.title for column in self._columns])
+        if not named:
+            return None
+        sources, targets = ([self._columns[index] for index in side] for side in named)
+        if len(sources) > 1:
+            sources = list(filter(self._holds_sentences, sources))
+        if len(targets) > 1 or not names.is_a_usual_target(targets[0].title):
+            targets = [x for x in targets if self._holds_sentences(x) or self._holds_lists(x)]
+        targets = [x for x in targets if not self._holds_labels(x)]
+        stems = {names.target_stem(x.title) for x in targets}
+        if len(sources) != 1 or len(stems) != 1:
+            return None
+        if stems == {None}:
+            return (sources[0], targets) if len(targets) == 1 else None
+        # Beside `paraphrase 1` and `paraphrase 2`, a `source` may be a provenance.
+        is_sure = names.is_a_usual_target(targets[0].title) or self._holds_words(sources[0])
+        if not (is_sure or self._holds_sentences(sources[0])):
+            return None
+        alike = (x for x in self._columns if names.target_stem(x.title) in stems)
+        return sources[0], [
+            x
+            for x in alike
+            if x in targets or not (self._holds_labels(x) or contents.scores(x.cells))
+        ]
+
+    def _holds_sentences(self, column: Column) -> bool:
+        is_category = names.names_a_category(column.title)
+        return not is_category and contents.holds_sentences(column.cells, self._options)
+
+    def _holds_lists(self, column: Column) -> bool:
+        if self._options.lists is False or not lists.holds_lists(column.cells):
             return False
-        if names.names_a_rating(title) or contents.holds_some_labels(cells, self._options):
-            return True
-        return not self._has_titles and contents.holds_grades(cells)
+        texts = [text for cell in column.cells for text in lists.items(cell) or ()]
+        return contents.holds_sentences(texts, self._options)
 
-    def _holds_sentences(self, index: int) -> bool:
-        is_category = names.names_a_category(self._titles[index])
-        return not is_category and contents.holds_sentences(self._cells[index], self._options)
+    def _holds_words(self, column: Column) -> bool:
+        is_category = names.names_a_category(column.title) or self._holds_labels(column)
+        return not is_category and contents.holds_words(column.cells)
 
-    def _holds_words(self, index: int) -> bool:
-        is_category = names.names_a_category(self._titles[index]) or self._holds_labels(index)
-        return not is_category and contents.holds_words(self._cells[index])
+    def _holds_labels(self, column: Column) -> bool:
+        return contents.holds_labels(column.cells, self._options)
 
-    def _holds_labels(self, index: int) -> bool:
-        return contents.holds_labels(self._cells[index], self._options)
-
-    def _find(self, name: str) -> int:
-        exact = [i for i, title in enumerate(self._titles) if title == name]
-        alike = [i for i, t in enumerate(self._titles) if t and names.plain(t) == names.plain(name)]
-        if name.isdecimal() and 1 <= int(name) <= len(self._titles):
-            return int(name) - 1
+    def _find(self, name: str) -> Column:
+        exact = [x for x in self._columns if x.title == name]
+        alike = [x for x in self._columns if x.title and names.plain(x.title) == names.plain(name)]
+        if name.isdecimal() and 1 <= int(name) <= len(self._columns):
+            return self._columns[int(name) - 1]
         if len(exact or alike) != 1:
             self._fail(f"{'several columns are' if alike else 'no column is'} called {name!r}")
         return (exact or alike)[0]
 
-    def _describe(self, index: int) -> str:
-        shown = self._titles[index] or next(iter(self._cells[index]), "")
-        return f"{index + 1} ({excerpt(shown)})"
+    def _advice(self, column: Column) -> str:
+        """What else it takes to read that column as the label."""
+        if not column.cells or self._holds_labels(column) or self._options.threshold is not None:
+            return ""
+        if contents.scores(column.cells):
+            return ", or --threshold=SCORE for the lowest score of a paraphrase"
+        values = ", ".join(map(excerpt, sorted(set(column.cells))[:6]))
+        return f", or --labels=YES:NO to say which of {values} mean a paraphrase and which none"
 
-    def _fail(self, cause: str) -> NoReturn:
-        listed = ", ".join(map(self._describe, range(min(len(self._titles), 10)))) or "none"
+    def _fail(self, cause: str, advice: str = "") -> NoReturn:
         raise RbmError(
-            f"{self._place}: {cause}; pass --columns=SOURCE,TARGET[,LABEL] by name or number. "
-            f"The columns are {listed}"
+            f"{self._place}: {cause}; pass --columns=SOURCE,TARGET[,LABEL] by name or number"
+            f"{advice}. The columns are {', '.join(map(str, self._columns[:10])) or 'none'}"
         )

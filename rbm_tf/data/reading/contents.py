@@ -2,16 +2,25 @@
 
 import re
 import statistics
+import unicodedata
 from collections.abc import Callable
 
-from rbm_tf.data.reading.labels import Verdict, as_number, judge
-from rbm_tf.data.reading.names import could_name_a_side, names_a_category
-from rbm_tf.data.reading.options import ReadOptions
+from rbm_tf.data.reading.labels import Verdict, as_number, as_score, judge
+from rbm_tf.data.reading.names import could_name_a_side, names_a_category, plain
+from rbm_tf.data.reading.options import DEFAULT_OPTIONS, ReadOptions
 from rbm_tf.data.reading.table import NotText, Row
 
 # A word and then another, or a run of a script that is written without spaces.
 _PROSE = re.compile(r"[^\W\d_]\W{0,3}\s+\W{0,3}\w|\d\s+[^\W\d_]{3}|[\u0e00-\u0eff\u3040-\u9fff]{3}")
 _WORDS = re.compile(r"(?=.*[^\W\d])[^_/]+")
+# Verdicts on a pair that do not say by themselves whether it is a paraphrase.
+_JUDGEMENT = re.compile(
+    r"(?:not?|non|un|in|im|forward|reverse|partial(?:ly)?)?"
+    r"(?:entail(?:s|ed|ment)?|contradict(?:s|ion|ory)?|related|correct|valid|relevant|equal|identical"
+    r"|accept(?:ed|able)?|approved?|reject(?:ed)?|good|bad|wrong|ok(?:ay)?|pass|fail|keep|discard"
+    r"|richtig|mismatch|supports|refutes)"
+)
+_MARK = re.compile(r"[+*]+|[xX]|\(\d, ?\d\)")
 
 
 def column(rows: list[Row], index: int) -> list[str]:
@@ -33,6 +42,26 @@ def holds_some_labels(cells: list[str], options: ReadOptions) -> bool:
     is_few = len(set(cells)) <= 5 and not holds_ids(cells)
     decided = (holds_labels([cell], options) for cell in set(cells))
     return holds_labels(cells, options) or (is_few and any(decided))
+
+
+def share_of_judgements(cells: list[str]) -> float:
+    """Among a few values, the share of entailment classes, stars and other such marks."""
+    values = list({cell.strip().casefold() for cell in cells})
+    return _share(values, _is_a_judgement) if len(values) <= 8 else 0
+
+
+def scores(cells: list[str]) -> list[float]:
+    """The cells' numbers, or none unless nearly all cells that say anything are numbers."""
+    said = [cell for cell in cells if judge(cell, DEFAULT_OPTIONS) is not Verdict.UNDECIDED]
+    numbers = [number for number in map(as_score, said) if number is not None]
+    return numbers if len(numbers) >= 0.8 * len(said) else []
+
+
+def holds_a_scale(cells: list[str]) -> bool:
+    """Whether the cells are numbers up to 100 that do not just number the rows."""
+    numbers = scores(cells)
+    counts_up = len(numbers) > 1 and numbers == sorted({x for x in numbers if x.is_integer()})
+    return bool(numbers) and max(map(abs, numbers)) <= 100 and not counts_up
 
 
 def holds_words(cells: list[str]) -> bool:
@@ -75,9 +104,14 @@ def heads_the_rest(first: Row, rest: list[Row], sides: list[int], options: ReadO
             continue
         if holds_labels(below, options) or _share(below, lambda c: as_number(c) is not None) > 0.9:
             is_value = as_number(cell) is not None or holds_labels([cell], options)
-            is_value = is_value or judge(cell, ReadOptions()) is not Verdict.UNKNOWN
+            is_value = is_value or judge(cell, DEFAULT_OPTIONS) is not Verdict.UNKNOWN
             return not is_value
     return all(_is_title(first.cells[index], column(rest, index)) for index in sides)
+
+
+def _is_a_judgement(value: str) -> bool:
+    is_symbol = unicodedata.category(value[0]) == "So" and not plain(value)
+    return is_symbol or bool(_JUDGEMENT.fullmatch(plain(value)) or _MARK.fullmatch(value))
 
 
 def _is_title(cell: str, below: list[str]) -> bool:

@@ -1,11 +1,14 @@
-"""Reads CSV, TSV and the like, working out the delimiter from the first rows."""
+"""Reads CSV, TSV and the like, working out the delimiter from the first rows.
+
+Sniffing libraries cannot tell prose from a table: they cut a file of sentences at its commas.
+"""
 
 import collections
 import itertools
 import re
 from collections.abc import Iterator
 
-from rbm_tf.data.reading.columns import HeaderFinder, find_header
+from rbm_tf.data.reading.headers import HeaderFinder, find_header
 from rbm_tf.data.reading.options import ReadOptions
 from rbm_tf.data.reading.quoting import Dialect, guess_quoting, split_rows
 from rbm_tf.data.reading.streams import suffix_of
@@ -39,7 +42,12 @@ def read_delimited(
         name, sample, [delimiter] if delimiter else [], options, header_of
     )
     dialect = Dialect(delimiter, width, options.quoting, guess_quoting(sample, delimiter))
-    return Table(name, split_rows(name, lines, dialect), width=width, delimiter=delimiter)
+    unspaced = re.compile(rf"{re.escape(delimiter)}\S")
+    is_padded = len(sample) < 2 * sum(
+        not unspaced.search(line) or (line.endswith(delimiter) and line.count(delimiter) >= width)
+        for line in sample
+    )
+    return Table(name, split_rows(name, lines, dialect), None, width, delimiter, is_padded)
 
 
 def _find_shape(

@@ -23,11 +23,13 @@ _WORDS = {
     Verdict.YES: {
         *("1", "true", "t", "yes", "y", "positive", "pos"),
         *("wahr", "vrai", "verdadero", "ja", "oui", "sí"),
+        *"✓✔☑✅√👍",
         *(prefix + word for prefix in ("", "is") for word in _RELATIONS),
     },
     Verdict.NO: {
         *("0", "false", "f", "no", "n", "negative", "neg", "different", "dissimilar"),
         *("falsch", "faux", "falso", "nein", "non"),
+        *"✗✘✕✖×☒❌❎👎",
         *(prefix + word for prefix in ("not", "non", "no", "nota") for word in _RELATIONS),
     },
     Verdict.UNLABELLED: {"unlabelled", "unlabeled"},
@@ -38,11 +40,22 @@ _WORDS = {
 }
 _VERDICTS = {word: verdict for verdict, words in _WORDS.items() for word in words}
 _VOTES_OF_SIX = re.compile(r"\(([0-6]),6\)")
+_SCORE = re.compile(
+    r"\s*([-+−]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?)\s*(?:%|/\s*(?:5|10|100))?\s*"
+)
+# Also what picks an emoji's style and skin tone.
+_IGNORED = re.compile(r"[\s_\-\ufe0e\ufe0f\U0001f3fb-\U0001f3ff]+")
 
 
 def judge(cell: str, options: ReadOptions) -> Verdict:
     """Reads one label. With `options.labels`, any label that it does not list is undecided."""
     return _judge(cell, options.labels)
+
+
+def as_score(cell: str) -> float | None:
+    """The number in a cell such as `4.2`, `4,2`, `4/5` or `85%`."""
+    found = _SCORE.fullmatch(cell) if len(cell) < 40 else None
+    return as_number(found[1].replace("−", "-")) if found else None
 
 
 def as_number(cell: str) -> float | None:
@@ -71,4 +84,4 @@ def _judge(cell: str, labels: tuple[tuple[str, ...], tuple[str, ...]] | None) ->
 def _spelling(cell: str) -> str:
     cell = unicodedata.normalize("NFKC", cell).casefold()
     number = as_number(cell)
-    return re.sub(r"[\s_-]+", "", cell) if number is None else f"{number:.15g}"
+    return _IGNORED.sub("", cell) if number is None else f"{number:.15g}"

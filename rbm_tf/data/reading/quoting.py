@@ -136,15 +136,19 @@ class _Splitter:
             if ending is _Ending.OPEN:
                 continue
             fits = self._dialect.quoting or self._dialect.width in (None, len(cells))
-            if ending is _Ending.BROKEN or not fits or self._are_separate_rows(first, line, number):
+            if (
+                ending is _Ending.BROKEN
+                or not fits
+                or self._are_separate_rows(lines, cells, number)
+            ):
                 return None
             return cells, len(lines) - 1
         return None
 
-    def _are_separate_rows(self, first: str, last: str, number: int) -> bool:
+    def _are_separate_rows(self, lines: list[str], cells: list[str], number: int) -> bool:
         """Whether two stray quotes only happen to pair up across rows that are each whole."""
         dialect = self._dialect
-        widths = {len(self._parse(line)[0]) for line in (first, last)}
+        widths = {len(self._parse(line)[0]) for line in (lines[0], lines[-1])}
         if dialect.quoting or len(widths) > 1 or widths == {1}:
             return False
         if dialect.width is None:
@@ -153,8 +157,10 @@ class _Splitter:
             return False
         if dialect.delimiter == "\t" and not dialect.seems_quoted:
             return True  # A sentence hardly holds a line break and just the right tabs.
-        if dialect.width == 2 and dialect.seems_quoted and dialect.delimiter != "\t":
-            return False  # One comma after the line break is ordinary prose.
+        punctuation = re.compile(rf"{re.escape(dialect.delimiter)}(?:\s|\Z|\d{{3}})")
+        is_prose = dialect.width == 2 or any(punctuation.search(x) for x in cells if "\n" in x)
+        if is_prose and dialect.delimiter != "\t":
+            return False
         raise RbmError(
             f"{self._name}: row {number}: a quote opens here and closes on a later row; pass "
             "--quoting if that is one cell, or --noquoting if the quotes are text"

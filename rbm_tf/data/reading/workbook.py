@@ -1,85 +1,62 @@
-"""Reads the sheet of an xlsx workbook that holds the pairs."""
+"""Chooses the sheet of an xlsx workbook that holds the data."""
 
 import contextlib
-import io
-import warnings
-from collections.abc import Iterator
-from typing import Any
+import logging
+from collections.abc import Mapping
 
-from rbm_tf.data.reading.columns import HeaderFinder, find_header, find_layout
+from rbm_tf.data.reading.columns import find_layout
+from rbm_tf.data.reading.headers import HeaderFinder, find_header
 from rbm_tf.data.reading.options import ReadOptions
 from rbm_tf.data.reading.streams import Source
-from rbm_tf.data.reading.table import NotText, Row, Table, is_blank, look_ahead
+from rbm_tf.data.reading.table import Row, Table, look_ahead
 from rbm_tf.errors import RbmError
+
+logger = logging.getLogger(__name__)
 
 
 def read_workbook(
-    source: Source, options: ReadOptions, header_of: HeaderFinder = find_header
+    source: Source,
+    options: ReadOptions,
+    header_of: HeaderFinder = find_header,
+    name_others: bool = True,
 ) -> Table:
-    """Streams the named sheet, or else the one visible sheet that looks like pairs."""
-    import openpyxl  # Slow to import, and most runs never meet a workbook.
+    """Streams the named sheet, or else the likeliest visible one, with a warning of any others."""
+    from rbm_tf.data.reading import xlsx  # Slow to import, and most runs never meet a workbook.
 
-    content = io.BytesIO(source.stream.read())
-    with _faults_named(source.name):
-        sheets = openpyxl.load_workbook(content, read_only=True, data_only=True).worksheets
-    titles = ", ".join(sheet.title for sheet in sheets)
+    name = source.name
+    sheets = {sheet.title: sheet for sheet in xlsx.load_sheets(name, source.stream.read())}
     if options.sheet is None:
-        visible = [sheet for sheet in sheets if sheet.sheet_state == "visible"]
-        sheets = _likeliest(source.name, visible, options, header_of)
+        samples = {title: look_ahead(xlsx.rows_of(name, x))[0] for title, x in sheets.items()}
+        visible = {
+            title: samples[title] for title, x in sheets.items() if x.sheet_state == "visible"
+        }
+        chosen = _likeliest(name, visible, options, header_of)
     else:
-        sheets = [sheet for sheet in sheets if sheet.title.casefold() == options.sheet.casefold()]
-    if len(sheets) != 1:
-        cause = "several sheets could be meant" if sheets else "no such sheet"
-        raise RbmError(f"{source.name}: {cause}; pass --sheet with one of: {titles}")
-    return Table(source.name, _rows(source.name, sheets[0]))
+        samples = {}
+        chosen = [title for title in sheets if title.casefold() == options.sheet.casefold()]
+    if len(chosen) != 1:
+        cause = "several sheets could be meant" if chosen else "no such sheet"
+        raise RbmError(f"{name}: {cause}; pass --sheet with one of: {', '.join(sheets)}")
+    others = [repr(title) for title, sample in samples.items() if sample and title not in chosen]
+    if others and name_others:
+        advice = "--sheet names the one to read"
+        logger.warning("%s: read sheet %r and not %s; %s", name, *chosen, ", ".join(others), advice)
+    return Table(name, xlsx.rows_of(name, sheets[chosen[0]]))
 
 
 def _likeliest(
-    name: str, sheets: list[Any], options: ReadOptions, header_of: HeaderFinder
-) -> list[Any]:
+    name: str, samples: Mapping[str, list[Row]], options: ReadOptions, header_of: HeaderFinder
+) -> list[str]:
     """The sheets that hold pairs. If none does, the one whose fault is best worth reporting."""
-    samples = {sheet: look_ahead(_rows(name, sheet))[0] for sheet in sheets}
-    filled = [sheet for sheet in sheets if samples[sheet]]
+    filled = [title for title, sample in samples.items() if sample]
     if len(filled) <= 1:
-        return filled or sheets[:1]
-    headed = [sheet for sheet in filled if header_of(samples[sheet], options) is not None]
+        return filled or list(samples)[:1]
+    headed = [title for title in filled if header_of(samples[title], options) is not None]
     if headed:
         return headed
     readable = []
-    for sheet in filled:
+    for title in filled:
         with contextlib.suppress(RbmError):
-            find_layout(name, samples[sheet], None, options, need_labels=False)
-            readable.append(sheet)
-    return readable or [max(filled, key=lambda sheet: len(samples[sheet]))]
-
-
-def _rows(name: str, sheet: Any) -> Iterator[Row]:
-    sheet.reset_dimensions()  # Some writers state a wrong size, which would hide rows.
-    rows = enumerate(sheet.iter_rows(), 1)
-    while True:
-        with _faults_named(name):
-            number, row = next(rows, (0, ()))
-        if not number:
-            return
-        cells = [_cell(cell) for cell in row]
-        if not is_blank(cells):
-            yield Row(number, cells)
-
-
-def _cell(cell: Any) -> str:
-    if cell.value is None:
-        return ""
-    if cell.data_type in ("e", "d"):  # An error, or a date that was once something else.
-        return NotText(cell.value)
-    return str(cell.value).replace("_x000D_", "\r")
-
-
-@contextlib.contextmanager
-def _faults_named(name: str) -> Iterator[None]:
-    try:
-        with warnings.catch_warnings(action="ignore"):  # About styles that it cannot keep.
-            yield
-    except Exception as error:  # openpyxl lets zip, XML and lookup errors through alike.
-        raise RbmError(
-            f"{name}: not a readable xlsx workbook; unpack a zip, or save the sheet as xlsx or CSV"
-        ) from error
+            find_layout(name, samples[title], None, options, need_labels=False)
+            readable.append(title)
+    return readable or [max(filled, key=lambda title: len(samples[title]))]

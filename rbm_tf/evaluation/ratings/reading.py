@@ -1,5 +1,6 @@
 """Collects the ratings from filled sheets. Rows are known by their codes, not by file or order."""
 
+import dataclasses
 import logging
 import re
 from collections.abc import Iterator
@@ -22,15 +23,16 @@ _NEEDED = ("item", *CRITERIA)
 _SENTENCES = ("original", "paraphrase")
 _SUFFIXES = (".xlsx", ".xlsm", ".csv", ".tsv", ".txt")
 _CODE = re.compile(r"r\d+-\d")
-_ADVICE_ON_FLAGS = re.compile(r"; (?:pass --|check --|name the encoding).*")
+_ADVICE_ON_FLAGS = re.compile(r"; pass --.*")
 
 
-def read_ratings(key: Key, directory: Path) -> Ratings:
+def read_ratings(key: Key, directory: Path, encoding: str | None = None) -> Ratings:
     """Merges every sheet in the folder, so a filled copy may lie beside its blank original."""
+    options = ReadOptions(columns=_NEEDED, encoding=encoding)
     ratings: Ratings = {}
     places: dict[tuple[str, str], str] = {}
     for path in _sheet_files(directory / HANDOUT_FOLDER):
-        for place, code, cells in _item_rows(key, path):
+        for place, code, cells in _item_rows(key, path, options):
             for criterion in CRITERIA:
                 if not (text := typed(cells[criterion])):
                     continue
@@ -47,6 +49,7 @@ def read_ratings(key: Key, directory: Path) -> Ratings:
                         f" {places[entry]}; keep one of them"
                     )
                 places.setdefault(entry, place)
+    dataclasses.replace(options, columns=None).warn_of_unused()
     return ratings
 
 
@@ -65,11 +68,13 @@ def _sheet_files(folder: Path) -> list[Path]:
     return files
 
 
-def _item_rows(key: Key, path: Path) -> Iterator[tuple[str, str, dict[str, str]]]:
+def _item_rows(
+    key: Key, path: Path, options: ReadOptions
+) -> Iterator[tuple[str, str, dict[str, str]]]:
     """The place, code and cells of each row that is one of the key's."""
     sentences = {a.code: (i.source, i.paraphrase) for i in key.items for a in i.assignments}
     known = set(sentences.values())
-    for number, cells in _named_cells(path):
+    for number, cells in _named_cells(path, options):
         place, code = f"{path}: row {number}", typed(cells["item"]).lower()
         texts = tuple(cells.get(name, "") for name in _SENTENCES)
         if code in sentences:
@@ -89,9 +94,9 @@ def _item_rows(key: Key, path: Path) -> Iterator[tuple[str, str, dict[str, str]]
             logger.warning("%s: skipped, since it names no item", place)
 
 
-def _named_cells(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
+def _named_cells(path: Path, options: ReadOptions) -> Iterator[tuple[int, dict[str, str]]]:
     """Each row under the header: its number, and its cells in the columns that we wrote."""
-    rows = _rows(path)
+    rows = _rows(path, options)
     header = next((row for row in rows if set(_NEEDED) <= set(_headings(row))), None)
     if header is None:
         raise RbmError(
@@ -114,11 +119,11 @@ def _headings(row: Row) -> list[str]:
     return [plain(cell) for cell in row.cells]
 
 
-def _rows(path: Path) -> Iterator[Row]:
+def _rows(path: Path, options: ReadOptions) -> Iterator[Row]:
     try:
-        with open_table(path, ReadOptions(columns=_NEEDED)) as table:
+        with open_table(path, options, name_other_sheets=False) as table:
             yield from table.rows
     except RbmError as error:
-        # The reader suggests flags, but one flag could not suit the files of many raters.
+        # The reader suggests flags for the layout, but one could not suit many raters' files.
         advice = "; save just the Ratings sheet as xlsx or UTF-8 CSV, or move the file away"
         raise RbmError(_ADVICE_ON_FLAGS.sub(advice, str(error))) from error

@@ -63,3 +63,13 @@ def test_the_limit_on_a_line(lines_of):
     assert len(lines_of(b"a" * MAX_LINE_LENGTH + b"\nb")) == 2
     with pytest.raises(RbmError, match="row 2: longer than 1,000,000"):
         lines_of(b"\n" + b"a" * (MAX_LINE_LENGTH + 1))
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("text", ["Как дела у тебя?", "今天天气怎么样\t今天天气如何"])
+def test_other_scripts_in_utf16_need_no_mark(lines_of, text, encoding):
+    assert lines_of(f"{text}\n{text}\n".encode(encoding)) == [text, text]
+
+
+def test_control_characters_are_text(lines_of):
+    assert lines_of(b"\x1b[1mbold\x01\n\x1a") == ["\x1b[1mbold\x01", "\x1a"]

@@ -117,3 +117,10 @@ def test_a_bad_key_is_named(rbm, study, old, new, message):
 
 def test_the_handout_folder_is_not_the_study(rbm, study):
     assert "has no key.json" in rbm("ratings", f"--sheets_dir={study / 'for_raters'}")[2]
+
+
+def test_the_encoding_can_be_named(rbm, study, rows, hand_in):
+    status, _, stderr = hand_in([[*row, "Хорошо"] for row in rows], encoding="cp1251")
+    assert status == 2 and "--encoding" in stderr
+    status, _, stderr = rbm("ratings", f"--sheets_dir={study}", "--encoding=cp1251")
+    assert (status, stderr) == (0, "")

@@ -1,0 +1,128 @@
+"""Steps through JSON text, so that an array can be read one element at a time.
+
+`json` parses each value. The streaming libraries refuse or alter what it accepts and real files
+hold: NaN, long integers, half an emoji, a raw tab in a string.
+"""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from typing import Any, NoReturn
+
+from rbm_tf.errors import RbmError
+
+MAX_DEPTH = 1000
+MAX_RECORD_LENGTH = 100_000_000
+
+_BLOCK_LENGTH = 1 << 16
+# A value or a fault this near the end of what has been read may be a token that was cut in two.
+_MARGIN = 16
+_DECODER = json.JSONDecoder(strict=False)
+_NOT_SPACE = re.compile(r"[^ \t\n\r]")
+_TOO_DEEP = f"JSON nested deeper than the limit of {MAX_DEPTH:,} levels"
+
+
+class JsonScanner:
+    """Holds only the value that is being read, and a block of the text around it."""
+
+    def __init__(self, name: str, pieces: Iterable[str], first_row: int = 1) -> None:
+        self._name, self._pieces = name, iter(pieces)
+        self._text, self._at = "", 0
+        self._row, self._column = first_row, 1  # Of the text's first character.
+        # Each level takes a frame, here and wherever a value is written out again.
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), 2 * MAX_DEPTH))
+
+    def peek(self) -> str:
+        """The next character that is not white space, or "" at the end."""
+        while not (found := _NOT_SPACE.search(self._text, self._at)):
+            self._at = len(self._text)
+            if not self._read_on():
+                return ""
+        self._at = found.start()
+        return found[0]
+
+    def value(self, limit: int | None = None) -> Any:
+        """The next value, whose text may be `limit` characters long."""
+        self.peek()
+        while True:
+            fault = ""
+            try:
+                value, end = _DECODER.raw_decode(self._text, self._at)
+            except json.JSONDecodeError as error:
+                fault, end = error.msg, error.pos
+            except RecursionError:
+                self._fail(_TOO_DEEP)
+            except ValueError:
+                self._fail(f"a number past the limit of {sys.get_int_max_str_digits():,} digits")
+            reached = len(self._text) if fault.startswith("Unterminated") else end
+            if limit and reached - self._at > limit:
+                self._fail(f"a JSON record longer than the limit of {limit:,} characters")
+            if reached + _MARGIN < len(self._text) or not self._read_on():
+                break
+        if end - self._at > MAX_DEPTH and not fault and _depth(value) > MAX_DEPTH:
+            self._fail(_TOO_DEEP)
+        self._at = end
+        if fault:
+            self._fail(f"not valid JSON: {fault}")
+        return value
+
+    def elements(self) -> Iterator[Any]:
+        """The values of the array that is next."""
+        return (self.value(MAX_RECORD_LENGTH) for _ in self._members("[", "]"))
+
+    def keys(self) -> Iterator[str]:
+        """The keys of the object that is next. The caller reads each one's value."""
+        for _ in self._members("{", "}"):
+            if self.peek() != '"':
+                self._fail("not valid JSON: Expecting property name enclosed in double quotes")
+            key = self.value()
+            self._pass(":")
+            yield key
+
+    def finish(self) -> None:
+        """Refuses any further text."""
+        if self.peek():
+            self._fail("not valid JSON: Extra data")
+
+    def _members(self, opening: str, closing: str) -> Iterator[None]:
+        self._pass(opening)
+        if self.peek() != closing:
+            yield
+            while self.peek() != closing:
+                self._pass(",")
+                yield
+        self._pass(closing)
+
+    def _pass(self, mark: str) -> None:
+        if self.peek() != mark:
+            self._fail(f"not valid JSON: Expecting {mark!r} delimiter")
+        self._at += 1
+
+    def _read_on(self) -> bool:
+        """Doubles the unread text, so that a long value is parsed only a few times."""
+        more, wanted = [], max(len(self._text) - self._at, _BLOCK_LENGTH)
+        while wanted > 0 and (piece := next(self._pieces, None)) is not None:
+            more.append(piece)
+            wanted -= len(piece)
+        if more:
+            self._row, self._column = self._place()
+            self._text, self._at = "".join([self._text[self._at :], *more]), 0
+        return bool(more)
+
+    def _place(self) -> tuple[int, int]:
+        breaks = self._text.count("\n", 0, self._at)
+        start = self._text.rfind("\n", 0, self._at) if breaks else -self._column
+        return self._row + breaks, self._at - start
+
+    def _fail(self, cause: str) -> NoReturn:
+        row, column = self._place()
+        raise RbmError(f"{self._name}: row {row}, column {column}: {cause}") from None
+
+
+def _depth(value: Any) -> int:
+    depth, level = 0, [value]
+    while holders := [x for x in level if isinstance(x, dict | list)]:
+        depth += 1
+        level = [inner for x in holders for inner in (x.values() if isinstance(x, dict) else x)]
+    return depth
