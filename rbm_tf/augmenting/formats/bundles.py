@@ -122,7 +122,7 @@ class Bundle:
     def _object(self, path: str | None) -> dict[str, Any]:
         if path is None or not self._has(path):
             return {}
-        file = open_json(f"{self._name}/{path}", iter([self._text(path)]))
+        file = open_json(f"{self._name}/{path}", iter([self._text(path)]), streamed=())
         found = file.document or next((record for _, record in file.records), None)
         if not isinstance(found, dict):
             raise RbmError(f"{self._name}/{path}: expected a JSON object")

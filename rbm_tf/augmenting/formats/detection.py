@@ -16,10 +16,10 @@ from rbm_tf.augmenting.formats.tables import TableFormat
 from rbm_tf.augmenting.formats.tagged_lines import TaggedLines
 from rbm_tf.data.reading.delimited import OneColumnError, read_delimited
 from rbm_tf.data.reading.json_records import looks_like_json, open_json
-from rbm_tf.data.reading.lines import decode, whole_lines
+from rbm_tf.data.reading.lines import decode, first_lines, whole_lines
 from rbm_tf.data.reading.options import ReadOptions
 from rbm_tf.data.reading.streams import ZIP_MAGIC, Source, suffix_of
-from rbm_tf.data.reading.table import look_ahead
+from rbm_tf.data.reading.table import SAMPLE_ROWS
 from rbm_tf.data.reading.workbook import read_workbook
 from rbm_tf.errors import RbmError
 
@@ -32,7 +32,7 @@ def file_format(source: Source, options: ReadOptions, suffix: str) -> Format:
     name = source.name
     if source.head.startswith(ZIP_MAGIC):
         return TableFormat(read_workbook(source, options, find_known_header), options, suffix)
-    start, pieces = look_ahead(decode(source, options.encoding))
+    start, pieces = first_lines(decode(source, options.encoding), SAMPLE_ROWS)
     if not "".join(start).strip():
         raise RbmError(f"{name}: has no examples")
     if found := _of_a_tool(name, [x.rstrip("\n") for x in start], pieces, options):

@@ -35,7 +35,7 @@ def json_format(name: str, file: JsonFile, options: ReadOptions, suffix: str) ->
         file = JsonFile(iter([(1, file.document)]), is_lines=True)
     first, records = look_ahead(file.records)
     whole = first[0][1] if file.document is None and len(first) == 1 else file.document
-    if isinstance(whole, dict) and (groups := find_groups(whole)):
+    if isinstance(whole, dict) and not file.is_streamed and (groups := find_groups(whole)):
         return JsonDocument(name, whole, groups, options)
     if find_groups([record for _, record in first]) or (first and segments_key(first[0][1])):
         return _IntentList(name, [record for _, record in records], options, file, suffix)

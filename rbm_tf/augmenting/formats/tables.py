@@ -43,7 +43,8 @@ class TableFormat(Format):
             else max((len(x.cells) for x in sample), default=0)
         )
         names = fields_of(_padded(titles, self._width))
-        whole = [fields_of(row.cells) for row in body if is_blank(row.cells[self._width :])]
+        whole = [fields_of(row.cells) for row in body if not table.is_ragged(row)]
+        self._is_ragged = table.is_ragged
         self._layout = Layout(table.name, names, whole, options)
         self._is_workbook = table.width is None
         own = table.delimiter if table.delimiter in (",", ";", "|", "\t") else ","
@@ -84,7 +85,7 @@ class TableFormat(Format):
         cells, mark = _padded(row.cells, self._width), self._layout.mark_key
         # An earlier run left a ragged row as it was, so its last cell is under the mark's title.
         is_still_ragged = len(cells) > self._width and mark is not None and cells[mark].strip()
-        if is_still_ragged or not is_blank(cells[self._width :]):
+        if is_still_ragged or self._is_ragged(row) or not is_blank(cells[self._width :]):
             return Item(row.number, cells, fault=f"with more than {self._width} cells")
         if self._top and row.cells == self._top[-1]:
             return Item(row.number, cells, fault="repeating the header")
