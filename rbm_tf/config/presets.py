@@ -53,6 +53,19 @@ def load_config(source: ConfigSource, overrides: Mapping[str, Any] | None = None
         raise RbmError(f"{name}: {'; '.join(map(_explain, error.errors()))}") from None
 
 
+def own_settings(source: ConfigSource | None, overrides: Mapping[str, Any] | None) -> set[str]:
+    """The dotted keys that the user sets, less what presets do and what a file leaves as it was."""
+    presets, defaults = (
+        set(map(Path.resolve, preset_files().values())),
+        flatten(Config().model_dump()),
+    )
+    layers = [flatten(x) for path, x in _layers(source or {}, Path(), ()) if path not in presets]
+    changed = {
+        key for layer in layers for key, value in layer.items() if value != defaults.get(key)
+    }
+    return changed | flatten(overrides or {}).keys()
+
+
 def parse_overrides(assignments: Iterable[str]) -> dict[str, Any]:
     """Reads `key=value` strings, each value as YAML."""
     overrides = {}

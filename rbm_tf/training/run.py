@@ -3,10 +3,11 @@
 import contextlib
 import itertools
 import logging
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from rbm_tf.config.presets import ConfigSource
+from rbm_tf.data.reading.options import ReadOptions
 from rbm_tf.errors import RbmError
 from rbm_tf.inference.paraphraser import Paraphraser
 from rbm_tf.models.model import Model
@@ -44,6 +45,10 @@ def train(
     init_stage: str | None = None,
     init_only: str | None = None,
     plugins: Iterable[str] = (),
+    columns: Sequence[str | int] | None = None,
+    labels: tuple[Sequence[object], Sequence[object]] | None = None,
+    threshold: float | None = None,
+    encoding: str | None = None,
 ) -> Paraphraser:
     """Trains a model and returns it. Called again with the same arguments, it resumes.
 
@@ -51,9 +56,9 @@ def train(
         config: a preset's name, a YAML file, or the same settings as a mapping. By default,
             that of the run to resume, or that of `init_from`, or else the preset "default".
         model_dir: a new or empty directory, or the one to resume.
-        data: a directory from `rbm prepare`, one or more files of pairs, or a list of
-            `(source, target)` or `(source, target, label)`. By default, the splits of the run to
-            resume or of `init_from`.
+        data: a directory from `rbm prepare`, one or more files of pairs, a pandas DataFrame, or
+            a list of dicts, of `(source, target)` or of `(source, target, label)`. By default,
+            the splits of the run to resume or of `init_from`.
         reward: `function(sources, candidates)`, returning a number for each candidate. It takes
             the evaluator's place in reinforcement learning. If it has a parameter `references`,
             it gets those too.
@@ -63,7 +68,12 @@ def train(
         init_stage: start from the generator as this stage of `init_from` left it.
         init_only: "generator" or "evaluator", to take only that network from `init_from`.
         plugins: the modules that a resumed or first model's own networks may be imported from.
+        columns: the source's, the target's and optionally the label's, by name or number from 1.
+        labels: the labels that mean "paraphrase" and those that mean "not", as two lists.
+        threshold: the lowest score that means "paraphrase".
+        encoding: that of the text files, where it cannot be told.
     """
+    options = ReadOptions.of_arguments(columns, labels, threshold=threshold, encoding=encoding)
     plan = make_plan(
         config,
         overrides,
@@ -73,7 +83,8 @@ def train(
         init_from,
         init_stage,
         init_only,
-        plugins=plugins,
+        options,
+        plugins,
     )
     execute(plan)
     return Paraphraser.load(model_dir, backend=plan.config.backend, plugins=plan.plugins)

@@ -63,9 +63,9 @@ def starting_model(plan: Plan) -> Model:
     if "evaluator" in plan.bases:
         model.evaluator = pretrained_evaluator(config, plan.bases["evaluator"])
     if model.evaluator is None and "fit_evaluator" in plan.stages:
-        model.evaluator = _new_evaluator(config, sentences_of(plan.splits.train))
+        model.evaluator = _new_evaluator(plan, sentences_of(plan.splits.train))
     if model.evaluator is None and plan.reward_kind == "irl":
-        model.evaluator = _new_evaluator(config, sentences_of(paraphrases(plan.splits.train)))
+        model.evaluator = _new_evaluator(plan, sentences_of(paraphrases(plan.splits.train)))
     if "pretrain" in plan.stages and model.generator is None:
         model.generator = _new_generator(config, sentences_of(paraphrases(plan.splits.train)))
     return model
@@ -82,13 +82,13 @@ def _new_generator(config: Config, sentences: list[str]) -> GeneratorPart:
     return generator
 
 
-def _new_evaluator(config: Config, sentences: list[str]) -> EvaluatorPart:
-    settings = config.evaluator
+def _new_evaluator(plan: Plan, sentences: list[str]) -> EvaluatorPart:
+    config, settings = plan.config, plan.config.evaluator
     words = list(count_words(sentences, settings.vocabulary_size, config.tokens))
     if settings.plugin or not settings.vectors_from:
         return new_evaluator(config, words, settings.vector_size)
     if settings.vectors == "file":
-        words, vectors = vectors_from_file(settings.vectors_from, words)
+        words, vectors = vectors_from_file(settings.vectors_from, words, plan.encoding)
     else:
         words, vectors = vectors_from_encoder(settings.vectors_from, words, settings.vector_size)
     evaluator = new_evaluator(config, words, vectors.shape[1])

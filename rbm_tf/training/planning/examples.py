@@ -5,7 +5,7 @@ import random
 from collections.abc import Sequence
 
 from rbm_tf.config.settings import StageConfig
-from rbm_tf.data.pairs import Pair, ReadOptions, sentence_key
+from rbm_tf.data.pairs import DEFAULT_OPTIONS, Pair, ReadOptions, sentence_key
 from rbm_tf.data.reading.lines import iter_lines
 from rbm_tf.data.splits import Splits
 from rbm_tf.errors import RbmError
@@ -60,11 +60,13 @@ def sentences_of(pairs: Sequence[Pair]) -> list[str]:
     return [text for pair in pairs for text in (pair.source, pair.target)]
 
 
-def non_parallel_sentences(path: str, splits: Splits, encoding: str | None = None) -> list[str]:
+def non_parallel_sentences(
+    path: str, splits: Splits, options: ReadOptions = DEFAULT_OPTIONS
+) -> list[str]:
     """The file's sentences, less those that the splits hold out from the generator."""
     held_out = set(map(sentence_key, sentences_of([*splits.validation, *splits.test])))
     held_out -= set(map(sentence_key, sentences_of(paraphrases(splits.train))))
-    sentences = _read_sentences(path, encoding)
+    sentences = _read_sentences(path, options)
     kept = [sentence for sentence in sentences if sentence_key(sentence) not in held_out]
     if not kept:
         raise RbmError(f"{path}: has no sentence that is not in the validation or test pairs")
@@ -77,17 +79,17 @@ def non_parallel_sentences(path: str, splits: Splits, encoding: str | None = Non
     return kept
 
 
-def splits_of_sentences(path: str, encoding: str | None) -> Splits:
+def splits_of_sentences(path: str, options: ReadOptions) -> Splits:
     """No pairs to train on, and a tenth of the sentences to validate on, each with itself."""
-    distinct = list({sentence_key(text): text for text in _read_sentences(path, encoding)}.values())
+    distinct = list({sentence_key(text): text for text in _read_sentences(path, options)}.values())
     if len(distinct) < 2:
         raise RbmError(f"{path}: needs a sentence to train on, and another to validate on")
     held_out = distinct[:: max(10, len(distinct) // _MOST_VALIDATION_SENTENCES)]
     return Splits([], [Pair(text, text, 1) for text in held_out], [])
 
 
-def _read_sentences(path: str, encoding: str | None) -> list[str]:
-    lines = iter_lines(path, ReadOptions(encoding=encoding))
+def _read_sentences(path: str, options: ReadOptions) -> list[str]:
+    lines = iter_lines(path, options)
     return [line.strip() for line in lines if line.strip()]
 
 

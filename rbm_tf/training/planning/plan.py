@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from rbm_tf.config.plugins import named_modules, require_named
-from rbm_tf.config.presets import ConfigSource, flatten, load_config
+from rbm_tf.config.presets import ConfigSource, flatten, load_config, own_settings
 from rbm_tf.config.settings import PARTS, PRETRAINED, Config, Part, StageName
 from rbm_tf.data.pairs import DEFAULT_OPTIONS, ReadOptions
 from rbm_tf.data.splits import Splits
@@ -20,7 +20,8 @@ from rbm_tf.models.pretrained.fetching import fetch
 from rbm_tf.storage.manifest import INITIAL, Manifest
 from rbm_tf.storage.model_directory import ModelDirectory
 from rbm_tf.training.planning import examples, resuming
-from rbm_tf.training.planning.data_sources import Data, PathLike, load_splits
+from rbm_tf.training.planning.data_sources import Data, PathLike, is_prepared, load_splits
+from rbm_tf.training.planning.idle_settings import Run, warn_of_idle_settings
 from rbm_tf.training.planning.origin import Origin, inherit_shapes
 from rbm_tf.training.planning.reward_choice import RewardKind, choose_reward, describe_inputs
 
@@ -45,6 +46,7 @@ class Plan:
     reward_kind: RewardKind | None = None
     reinforce_inputs: str = ""
     plugins: Collection[str] = ()  # the modules that the user has named
+    encoding: str | None = None  # of a file that is read once the run starts
     bases: dict[Part, Base] = dataclasses.field(default_factory=dict)  # of networks yet to make
 
     def has(self, part: Part) -> bool:
@@ -113,7 +115,30 @@ def make_plan(
         _check_stages(plan)
         if "reinforce" in config.stages:
             _add_reinforce_inputs(plan, options)
+    if config.evaluator.vectors == "file" and not plan.has("evaluator"):
+        plan.encoding = options.encoding
+        options.applied.add("encoding")
+    options.warn_of_unused()
+    _warn_of_idle_settings(plan, own_settings(config_source, overrides), data)
     return plan
+
+
+def _warn_of_idle_settings(plan: Plan, asked: Collection[str], data: Data | None) -> None:
+    stages, origin = set(plan.config.stages), plan.origin
+    is_trained = {
+        "generator": stages & {"pretrain", "reinforce"},
+        "evaluator": "fit_evaluator" in plan.stages or plan.reward_kind == "irl",
+    }
+    run = Run(
+        parts=[part for part in PARTS if plan.has(part) or is_trained[part]],
+        takes_a_generator=plan.resumes or bool(origin and "generator" in origin.parts),
+        has_own_data=data is not None,
+        keeps_splits=plan.has_origins_pairs or (is_prepared(data) and not plan.resumes),
+        reward_kind=plan.reward_kind,
+    )
+    warn_of_idle_settings(plan.config, asked, run)
+    if origin and origin.stage and origin.only == "evaluator":
+        logger.warning("--init_stage does nothing here: it picks a generator, and none is taken")
 
 
 def _plugins_in(
@@ -159,7 +184,7 @@ def _add_data(plan: Plan, data: Data | None, options: ReadOptions) -> None:
     if data is None and resumed:
         plan.splits = load_splits(plan.directory.data, config, options)
     elif config.reinforce.sentences_only and config.reinforce.sentences:
-        plan.splits = examples.splits_of_sentences(config.reinforce.sentences, options.encoding)
+        plan.splits = examples.splits_of_sentences(config.reinforce.sentences, options)
     elif data is None and plan.origin and plan.origin.directory.data.is_dir():
         plan.splits = load_splits(plan.origin.directory.data, config, options)
         plan.has_origins_pairs = True
@@ -209,7 +234,7 @@ def _check_sentences_alone(plan: Plan) -> None:
 
 def _add_reinforce_inputs(plan: Plan, options: ReadOptions) -> None:
     if path := plan.config.reinforce.sentences:
-        plan.sentences = examples.non_parallel_sentences(path, plan.splits, options.encoding)
+        plan.sentences = examples.non_parallel_sentences(path, plan.splits, options)
     plan.reward_kind = choose_reward(
         plan.config, plan.reward, plan.manifest, plan.stages, plan.has("evaluator")
     )
