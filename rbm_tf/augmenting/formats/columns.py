@@ -1,15 +1,11 @@
 """Finds the header of a table of labelled examples."""
 
-from rbm_tf.augmenting.formats.annotations.roles import TOKEN_NAMES
 from rbm_tf.data.reading import contents, headers, names
 from rbm_tf.data.reading.options import ReadOptions
 from rbm_tf.data.reading.table import Row
 
 # Surest first.
-TEXT_NAMES = (
-    *("text", "utterance", "sentence", "query", "question", "example", "message", "input", "utt"),
-    *TOKEN_NAMES,
-)
+TEXT_NAMES = ("text", "utterance", "sentence", "query", "question", "example", "message", "input")
 LABEL_NAMES = ("intent", "label", "category", "class", "intentname", "labels", "topic", "tag")
 
 

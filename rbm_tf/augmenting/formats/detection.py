@@ -24,7 +24,7 @@ from rbm_tf.data.reading.workbook import read_workbook
 from rbm_tf.errors import RbmError
 
 # The lines that open Rasa's and Snips' examples.
-YAML_EXAMPLES = re.compile(r"""^["']?(?:nlu["']?:\s*(?:#.*)?$|utterances["']?:)""", re.MULTILINE)
+YAML_EXAMPLES = re.compile(r"""^["']?(?:nlu|utterances)["']?: *(?:[#\[&].*)?$""", re.MULTILINE)
 
 
 def file_format(source: Source, options: ReadOptions, suffix: str) -> Format:

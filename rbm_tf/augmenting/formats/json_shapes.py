@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from rbm_tf.augmenting.formats import splits
+from rbm_tf.augmenting.formats.annotations.roles import TOKEN_NAMES
 from rbm_tf.augmenting.formats.annotations.segments import are_segments
 from rbm_tf.augmenting.formats.columns import LABEL_NAMES, TEXT_NAMES
 from rbm_tf.augmenting.formats.dataset import NO_LABEL
@@ -100,7 +101,9 @@ def _by_label(node: dict[str, Any]) -> list[Group]:
         for label, x in node.items()
     }
     filled = {label: examples for label, examples in lists.items() if examples != []}
-    are_columns = _has(node, TEXT_NAMES, list) and _has(node, (*LABEL_NAMES, "tags"), list)
+    are_columns = _has(node, (*TEXT_NAMES, *TOKEN_NAMES), list) and _has(
+        node, (*LABEL_NAMES, "tags"), list
+    )
     if are_columns or not all(map(_are_examples, filled.values())):
         return []
     if sum(map(_are_records, node.values())) == 1:  # Their label has a name that we do not know.

@@ -5,7 +5,7 @@ from typing import Any
 
 from rbm_tf.augmenting.entities import TYPE_KEYS
 from rbm_tf.augmenting.formats import splits
-from rbm_tf.augmenting.formats.annotations import cells, roles, tags
+from rbm_tf.augmenting.formats.annotations import cells, roles, tags, tokens
 from rbm_tf.augmenting.formats.annotations.offsets import entities_in
 from rbm_tf.augmenting.formats.annotations.roles import Fields, Role
 from rbm_tf.augmenting.formats.annotations.wording import Wording
@@ -60,7 +60,7 @@ class Layout:
             text, self._label = map(self._chosen, options.columns)
             cause = f"--columns={','.join(options.columns)} does not name two of its columns"
         elif text is None:
-            text = self._wordiest()
+            text = self._unnamed_text()
         text = self._plain_copy(text)
         self._spread = [x for x in names if x != text and _SPREAD_NAME.search(names[x])]
         sample = list(map(self._gathered, sample))
@@ -81,13 +81,13 @@ class Layout:
         self._wording = Wording(name, sample, text, found)
 
     def item(self, number: int, record: Any, fields: Fields) -> Item:
-        label = fields.get(self._label)
+        label, mark = fields.get(self._label), fields.get(self.mark_key, fields.get(SOURCE_MARK))
         item = Item(
             number,
             record,
             self._usable_text(fields),
             self._given_label or as_cell(label).strip(),
-            is_marked=bool(as_cell(fields.get(self.mark_key, fields.get(SOURCE_MARK))).strip()),
+            is_marked=bool(as_cell(mark or None).strip()),
             fault="with a label that has parts" * _has_parts(label),
             is_held_out=any(
                 splits.holds_out(self._names[x], fields.get(x)) for x in self._split_keys
@@ -137,6 +137,18 @@ class Layout:
     def _candidates(self) -> list[Any]:
         taken = (self.mark_key, self.score_key, *self._split_keys)
         return [key for key in self._names if key not in taken and self._cells(key)]
+
+    def _unnamed_text(self) -> Any:
+        """MASSIVE's `utt`; or what a field of tokens spells, or that field; or the wordiest."""
+        key = self._named("utt", *roles.TOKEN_NAMES)
+        listed = [cells.as_list(fields.get(key)) for fields in self._sample]
+        if not any(len(x) > 1 for x in listed):  # It counts or numbers something.
+            return self._wordiest()
+        for other in self._candidates() if plain(self._names[key]) in roles.TOKEN_NAMES else ():
+            texts = [as_cell(fields.get(other)) for fields in self._sample]
+            if other != key and 2 * sum(map(bool, map(tokens.aligned, listed, texts))) > len(texts):
+                return other
+        return key
 
     def _wordiest(self) -> Any:
         """The one column of sentences, if no other is as varied. A label may be several words."""

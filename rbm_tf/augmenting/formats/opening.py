@@ -10,7 +10,8 @@ from rbm_tf.augmenting.formats.dataset import Dataset, Writing
 from rbm_tf.augmenting.formats.output import check_files
 from rbm_tf.data.reading.lines import decode
 from rbm_tf.data.reading.options import ReadOptions
-from rbm_tf.data.reading.streams import STDIN, ZIP_MAGIC, open_source, suffix_of
+from rbm_tf.data.reading.streams import STDIN, ZIP_MAGIC, display_name, open_source, suffix_of
+from rbm_tf.errors import RbmError
 from rbm_tf.files import write_fault
 
 
@@ -31,6 +32,8 @@ def open_dataset(
         else:
             with _one_file(path, writing, reading) as dataset:
                 yield dataset
+    except RecursionError:
+        raise RbmError(f"{display_name(path)}: a value is nested too deeply to read") from None
     except OSError as error:
         if writing is None:
             raise

@@ -160,3 +160,18 @@ def test_a_tables_cells_fit_the_new_wording_in_their_own_spelling(rewrite, title
 def test_what_would_go_stale_is_not_paraphrased(rewrite, fields, fault):
     assert rewrite.json([flight(**fields)]) == [flight(**fields)]
     assert fault in rewrite.faults[0][1]
+
+
+def test_a_text_of_any_name_is_told_from_its_tokens_and_from_their_count(rewrite):
+    record = {"phrase": "go on", "tokens": ["go", "on"], "intent": "a"}
+    assert rewrite.new(record) == {
+        **record,
+        "phrase": "please go on",
+        "tokens": ["please", "go", "on"],
+    }
+    assert rewrite.new({**record, "tokens": 2})["phrase"] == "please go on"
+
+
+def test_entities_may_first_appear_after_many_rows(rewrite):
+    rows = "text,intent,entities\n" + "go,a,\n" * 300 + 'to Oslo,a,"[[3, 7]]"\n'
+    assert rewrite(rows).endswith('please to Oslo,a,"[[10, 14]]",to Oslo\r\n')

@@ -3,6 +3,7 @@ import json
 
 import pytest
 
+from rbm_tf import RbmError
 from rbm_tf.augmenting.entities import Mention
 
 
@@ -113,3 +114,8 @@ def test_plain_records_are_marked_and_laid_out_as_by_json(rewrite, wrapped):
     found = rewrite(json.dumps(wrapped([record])), columns=("text", "kind"))
     assert found == json.dumps(wrapped([record, new]), indent=2) + "\n"
     assert rewrite.json(wrapped([new]), new_only=True, columns=("text", "kind")) == wrapped([])
+
+
+def test_a_value_nested_too_deeply_is_refused(rewrite):
+    with pytest.raises(RbmError, match="deep"):
+        rewrite('[{"text": "go", "label": "a", "entities": ' + "[" * 700 + "]" * 700 + "}]")

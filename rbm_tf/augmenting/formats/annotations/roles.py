@@ -66,6 +66,8 @@ def find_roles(names: dict[Any, str], sample: list[Fields], text_key: Any) -> di
             counts = [len(cells.as_list(x)) for x in listed]
             role = _role(plain(names[key]), values, texts, counts, token_key is not None)
             roles |= {key: role} if role else {}
+        elif key not in (text_key, token_key) and plain(names[key]) in ENTITY_NAMES:
+            roles[key] = Role.ENTITIES
     return roles
 
 

@@ -27,9 +27,11 @@ class Wording:
     """One span that several fields annotate is one entity, so that a swap reaches them all."""
 
     def __init__(self, name: str, sample: list[Fields], text_key: Any, roles: dict[Any, Role]):
-        self._name, self._sample, self._text_key, self._roles = name, sample, text_key, roles
+        self._name, self._sample, self._text_key = name, sample, text_key
+        self._roles: dict[Any, Role | None] = dict(roles)
         self._token_key = next((key for key, x in roles.items() if x is Role.TOKENS), None)
         self._offsets: dict[Any, Offsets] = {}
+        self._has_tokens = bool(set(roles.values()) - {Role.MARKED, Role.ENTITIES})
         self._warn_of_blanks = Role.PER_TOKEN in roles.values()
 
     def text(self, fields: Fields) -> str:
@@ -37,6 +39,8 @@ class Wording:
 
     def read(self, fields: Fields) -> Annotated:
         """Raises ValueError, with a message that completes "3 rows …"."""
+        if not any(map(self._role, fields)):
+            return Annotated(self.text(fields))
         text = self._tokenized(fields)
         placed = [_entity(span, said) for span, said in self._by_span(fields, text).items()]
         quoted = [x for key in self._keys(fields, Role.ENTITIES) for x in _unplaced(fields[key])]
@@ -44,6 +48,8 @@ class Wording:
 
     def reworded(self, fields: Fields, new: Annotated) -> Fields:
         """The fields that change. `new` has the entities that `read` gave, in their order."""
+        if not any(map(self._role, fields)):
+            return {self._text_key: new.text}
         source = self._tokenized(fields)
         spans, listed = list(self._by_span(fields, source)), new.entities or []
         moved = {old: Span(x["start"], x["end"]) for old, x in zip(spans, listed, strict=False)}
@@ -86,14 +92,14 @@ class Wording:
         return {key: cells.spelled_like(fields[key], value) for key, value in changed.items()}
 
     def _keys(self, fields: Fields, role: Role) -> list[Any]:
+        found = (key for key in fields if self._role(key) is role)
+        return [key for key in found if fields[key] and not str(fields[key]).isspace()]
+
+    def _role(self, key: Any) -> Role | None:
         """Entities may first appear after the sample."""
-        found = []
-        for key, value in fields.items():
-            is_named = isinstance(key, str) and plain(key) in ENTITY_NAMES
-            is_filled = value.strip() if isinstance(value, str) else value
-            if is_filled and self._roles.get(key, is_named and Role.ENTITIES) is role:
-                found.append(key)
-        return found
+        if key not in self._roles:
+            self._roles[key] = Role.ENTITIES if plain(str(key)) in ENTITY_NAMES else None
+        return self._roles[key]
 
     def _tokenized(self, fields: Fields) -> Text:
         text = self.text(fields)
@@ -132,7 +138,7 @@ class Wording:
                 continue
 
     def _counts_words(self, fields: Fields) -> bool:
-        return any(x not in (Role.MARKED, Role.ENTITIES) for x in self._roles.values()) or any(
+        return self._has_tokens or any(
             self._offsets_of(key).is_by_word(entity)
             for key in self._keys(fields, Role.ENTITIES)
             for entity in entities_in(cells.parsed(fields[key]))
