@@ -9,6 +9,7 @@ from rbm_tf.augmenting.formats.annotations.tags import are_tags
 from rbm_tf.augmenting.formats.annotations.wording import Wording
 from rbm_tf.augmenting.formats.dataset import NO_LABEL, Augmented, Format, Item, Output
 from rbm_tf.augmenting.formats.tagged_lines import tagged_item
+from rbm_tf.data.reading.streams import STDIN
 from rbm_tf.errors import RbmError
 
 _LABEL_NAMES = ("label", "labels", "intent", "intents", "label.txt")
@@ -26,7 +27,7 @@ def partners(texts: str, exists: Callable[[str], bool]) -> list[str]:
 
 def output_paths(inputs: list[Path], output: Path) -> list[Path]:
     """A folder gets files of the inputs' names. Any other name is that of the texts."""
-    if output.is_dir() or not output.suffix:
+    if output.is_dir() or (not output.suffix and str(output) != STDIN):
         return [output / path.name for path in inputs]
     if inputs[0].name.endswith("seq.in") and output.name.endswith("seq.in"):
         old, new = (path.name.removesuffix("seq.in") for path in (inputs[0], output))

@@ -91,7 +91,8 @@ class Bundle:
         names, suffix = [f"{self._name}/{x}" for x in paths], PurePosixPath(path).suffix.lower()
         if len(paths) == 1 and suffix not in (*RasaYaml.suffixes, ".md", ".json"):
             return None
-        content, format = self._text(path), None
+        content = self._text(path)
+        format: Format | None = None
         if len(paths) > 1:
             format = aligned.AlignedFiles(names, [content, *map(self._text, paths[1:])])
         elif suffix == ".md":

@@ -5,6 +5,7 @@ The intent, if any, is in a comment, in a column, or on a line of its own.
 
 import itertools
 import re
+import statistics
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
@@ -16,6 +17,8 @@ from rbm_tf.augmenting.formats.tagged_lines import tagged_item
 from rbm_tf.data.reading.table import look_ahead
 
 _COMMENT = re.compile(r"(#\s*([\w-]+)\s*[=:]\s*)(.*)")
+# Several words in a cell, or a tag after another delimiter.
+_TABLE_ROW = re.compile(r" |[,;|][\"'\[]*(?:O\b(?!')|[BI]-)")
 
 
 class _Sentence(NamedTuple):
@@ -30,15 +33,20 @@ class Conll(Format):
     @staticmethod
     def fits(lines: list[str]) -> bool:
         """A table whose labels look like tags has texts of several words, or no O."""
-        rows = [row for _, block in _blocks(lines) for row in _sentence(block).rows]
-        are_words = sum(" " not in "".join(row) for row in rows) > 0.9 * len(rows)
-        return are_words and any({"O", "NoLabel"} & set(x) for x in _tag_columns(rows).values())
+        blocks = _blocks(lines[_is_header(lines[0]) :])
+        rows = [row for _, block in blocks for row in _sentence(block).rows]
+        width = statistics.mode([len(row) for row in rows] or [0])
+        plain = [x for x in rows if len(x) == width and not _TABLE_ROW.search("\t".join(x))]
+        has_outside = any({"O", "NoLabel"} & set(x) for x in _tag_columns(rows).values())
+        return has_outside and len(plain) > 0.8 * len(rows)
 
     def __init__(self, name: str, lines: Iterator[str]):
-        first, self._blocks = look_ahead(_blocks(lines))
+        [line], lines = look_ahead(lines, 1)
+        self._header = [next(lines)] if _is_header(line) else []
+        first, self._blocks = look_ahead(_blocks(itertools.chain([""] * len(self._header), lines)))
         sentences = [x.rows for _, block in first if (x := _sentence(block)).rows]
         tagged = _tag_columns([row for rows in sentences for row in rows])
-        self._width = len(max(sentences, key=len)[-1])
+        self._width = statistics.mode(len(row) for rows in sentences for row in rows)
         tables = [list(zip(*rows, strict=False)) for rows in sentences if len(rows) > 1]
         others = [index for index in range(self._width) if index not in tagged]
 
@@ -84,6 +92,7 @@ class Conll(Format):
         self._end = before
 
     def write(self, augmented: Augmented, output: Output) -> None:
+        output.stream.writelines(line + "\n" for line in self._header)
         for item, new in augmented:
             before, block = item.record
             sentence = _sentence(block)
@@ -129,6 +138,11 @@ def _sentence(block: list[str]) -> _Sentence:
     lines = [x.strip() for x in block[len(comments) :] if not x.startswith("-DOCSTART-")]
     rows = [line.split("\t" if "\t" in line else None) for line in lines]
     return _Sentence(comments, [x for x in rows if len(x) > 1], [x[0] for x in rows if len(x) == 1])
+
+
+def _is_header(line: str) -> bool:
+    cells = line.split()
+    return len(cells) > 1 and not line.startswith("#") and not any(map(tags.is_tag, cells))
 
 
 def _is_comment(line: str) -> bool:

@@ -16,11 +16,14 @@ class TaggedLines(Format):
 
     @staticmethod
     def fits(lines: list[str]) -> bool:
-        """A table with a header is not one."""
-        found = [_Line(line).fields for line in lines if line.strip()]
-        counts = [(len(x["tags"].split()), len(x["text"].split())) for x in found]
-        fitting = [tags for tags, words in counts if tags == words]
-        return any(x > 1 for x in fitting) and counts[0][0] > 0 and len(fitting) > len(found) / 2
+        """A table with a header is not one, unless it has ATIS's BOS."""
+        lines = [line for line in lines if line.strip()]
+        counts = [[len(x.split()) for x in _Line(line).fields.values()] for line in lines]
+        fitting = [index for index, (words, tags) in enumerate(counts) if tags == words > 0]
+        if 2 * len(fitting) <= len(lines) or not any(counts[i][0] > 1 for i in fitting):
+            return False
+        has_header = any("\t" in lines[i] and not counts[i][1] for i in range(fitting[0]))
+        return not has_header or "BOS " in lines[fitting[0]]
 
     def __init__(self, name: str, lines: Iterator[str]):
         self._lines, self._wording = lines, Wording(name, [], "text", {"tags": Role.TAGS})
@@ -64,15 +67,16 @@ class _Line:
         filled = [index for index, cell in enumerate(split) if cell and index % 2 == 0]
         self.fields, self.label, self._joint = {"text": line, "tags": ""}, "", ""
         joined = [i for i in filled if all(map(_JOINED.fullmatch, split[i]))]
-        tagged = [i for i in filled[1:] if all(map(is_tag, split[i][:-1] or split[i]))]
+        tagged = [i for i in filled if all(map(is_tag, split[i][:-1] or split[i]))]
         if joined:
             self._text = self._tags = joined[0]
             found = [x.groups() for x in map(_JOINED.fullmatch, split[self._text]) if x]
             words, joints, tags = map(list, zip(*found, strict=True))
             self._joint = joints[0]
-        elif tagged:
-            self._tags = max(tagged, key=lambda index: len(split[index]))
-            self._text = filled[filled.index(self._tags) - 1]
+        elif tagged and len(filled) > 1:
+            self._tags = max(tagged, key=lambda i: (sum(map(is_tag, split[i])), i))
+            rest = (i for i in filled if i != self._tags)
+            self._text = max(rest, key=lambda i: (len(split[i]), not split[i][0].isdecimal()))
             words, tags = self._without_frames(split[self._text], split[self._tags])
         else:
             return

@@ -35,6 +35,13 @@ CASES = {
         "",
     ),
     "cells": ("", "7\tto Oslo\tO B-city\tfly\n", "7\tplease to Oslo\tO O B-city\tfly\n", ""),
+    "tags first": ("", "O B-city\tto Oslo\tfly\n", "O O B-city\tplease to Oslo\tfly\n", ""),
+    "header": (
+        "word\tintent\ttag\n",
+        "to\tfly\tO\nOslo\tfly\tB-city\n\n",
+        "please\tfly\tO\nto\tfly\tO\nOslo\tfly\tB-city\n\n",
+        "",
+    ),
     "joined": ("", "to:O Oslo:B-city <=> fly\n", "please:O to:O Oslo:B-city <=> fly\n", ""),
     "intent last": ("", "to O\nOslo B-city\nfly\n\n", "please O\nto O\nOslo B-city\nfly\n\n", ""),
     "comments": (
@@ -79,6 +86,19 @@ def test_lines_that_do_not_fit_are_named_and_copied(rewrite):
 def test_a_table_with_odd_labels_is_still_a_table(rewrite, content):
     assert "please go on" in rewrite(content).splitlines()[-1 - 2 * ("\t" in content)]
     assert rewrite.labels[0] in ("B-1", "__label__a")
+
+
+@pytest.mark.parametrize("delimiter", [",", "\t"])
+def test_a_table_with_a_column_of_tags_is_still_a_table(rewrite, delimiter):
+    content = "text,intent,tags\n" + "go to Oslo,a,O O B-x\nto Lima now,a,O B-x O\n"
+    found = rewrite(content.replace(",", delimiter)).replace(delimiter, ",")
+    assert found.splitlines()[2] == "please go to Oslo,a,O O O B-x,go to Oslo"
+
+
+def test_a_title_above_tagged_lines_is_no_example(rewrite):
+    line = "BOS to Oslo EOS\tO O B-city fly\n"
+    assert rewrite("My data\n" + line * 2).startswith("My data\n" + line + "BOS please to")
+    assert rewrite.faults == [(1, "with no tags")]
 
 
 @pytest.mark.parametrize("listed", ["[to Oslo]", "\n- >\n  to\n  Oslo\n\nslots: []"])

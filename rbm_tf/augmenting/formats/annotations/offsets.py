@@ -2,6 +2,7 @@
 
 import collections
 import enum
+import functools
 import logging
 import re
 from collections.abc import Callable, Iterable
@@ -42,8 +43,7 @@ class _Unit(enum.Enum):
             return text.tokens
         if self is _Unit.PIECE:
             return [Span(*match.span()) for match in re.finditer(r"\w+|\S", text.plain)]
-        is_double = (self is _Unit.UTF16 and ord(x) > 0xFFFF for x in text.plain)
-        return [Span(i, i + 1) for i, double in enumerate(is_double) for _ in range(1 + double)]
+        return _characters(text.plain, self is _Unit.UTF16)
 
 
 class _End(enum.Enum):
@@ -189,6 +189,12 @@ def without_offsets(entity: Any) -> dict[str, Any]:
         return {key: value for key, value in entity.items() if key not in used}
     rest = [value for index, value in enumerate(entity) if index not in used]
     return {"entity": rest[0], "more": rest[1:]} if rest else {}
+
+
+@functools.lru_cache(maxsize=2)
+def _characters(text: str, in_utf16: bool) -> list[Span]:
+    is_double = (in_utf16 and ord(character) > 0xFFFF for character in text)
+    return [Span(i, i + 1) for i, double in enumerate(is_double) for _ in range(1 + double)]
 
 
 def _fit(span: Span | None, entity: Any, text: Text) -> int:

@@ -185,6 +185,8 @@ def _marks(cell: Any, text: Text) -> list[tuple[Span, Markup]]:
 
 def _runs(cell: Any, text: Text) -> list[tuple[Span, Fields]]:
     listed = cells.as_list(cell)
+    if text.plain.startswith("BOS ") and text.plain.endswith(" EOS"):
+        raise ValueError("with BOS and EOS, which need a tab before their tags")
     if len(listed) != len(text.tokens):
         raise ValueError("with more or fewer tags than words")
     found = []
