@@ -6,14 +6,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from rbm_tf.data.reading import contents, lists
-from rbm_tf.data.reading.columns import Layout, find_layout
 from rbm_tf.data.reading.formats import open_table
-from rbm_tf.data.reading.labels import Verdict, as_score, judge
 from rbm_tf.data.reading.lines import iter_lines
 from rbm_tf.data.reading.options import DEFAULT_OPTIONS, ReadOptions
+from rbm_tf.data.reading.pair_rows import pair_rows
 from rbm_tf.data.reading.skipped import Skipped
-from rbm_tf.data.reading.table import NotText, Row, Table, excerpt, look_ahead
+from rbm_tf.data.reading.table import Table, look_ahead
 from rbm_tf.errors import RbmError
 
 __all__ = [
@@ -31,8 +29,6 @@ logger = logging.getLogger(__name__)
 
 # Curly quotes become straight ones, and characters that cannot be seen go.
 _UNIFY = str.maketrans("‘’“”", "''\"\"", "\u00ad\u200b\u200e\u200f\u202a\u202c\u2060\ufeff")
-_LABELS = {Verdict.YES: 1, Verdict.NO: 0}
-_SHORT_ROW = "%s: row %d has fewer cells than the header; in such rows the last are taken for empty"
 
 
 class Pair(NamedTuple):
@@ -92,137 +88,9 @@ def pairs_of(
 ) -> Iterator[Pair]:
     """As `iter_pairs`, for a table that is open."""
     skipped = Skipped() if skipped is None else skipped
-    found = False
-    for pair in _pairs_of(table, options, keep_all, skipped):
-        found = True
-        yield pair
-    if not found and not keep_all:
+    first, pairs = look_ahead(map(Pair._make, pair_rows(table, options, keep_all, skipped)), 1)
+    yield from pairs
+    if not first and not keep_all:
         raise RbmError(f"{table.name}: has no pairs" + (f"; {skipped}" if skipped else ""))
     if skipped:
         logger.warning("%s: %s", table.name, skipped)
-
-
-def _pairs_of(
-    table: Table, options: ReadOptions, keep_all: bool, skipped: Skipped
-) -> Iterator[Pair]:
-    sample, rows = look_ahead(table.rows)
-    if not sample:
-        return
-    layout = _layout_of(table, sample, options, need_labels=not keep_all)
-    header = None
-    if layout.header is not None:
-        for _ in range(layout.header):
-            skipped.add("above the header", next(rows).number)
-        header = next(rows)
-        if layout.header_is_guessed:
-            skipped.add("taken for a header, which --noheader undoes", header.number)
-    threshold = None if keep_all else _threshold_for(layout, sample, options)
-    # Rows may well differ in how many paraphrases they have.
-    titled = len(list(filter(str.strip, header.cells))) if header and table.width else 0
-    fewest_cells = titled if len(layout.targets) == 1 else 0
-
-    for row in rows:
-        if table.is_ragged(row):
-            skipped.add(f"with more than {table.width} cells", row.number)
-            yield from [Pair("", "", None)] * keep_all
-            continue
-        if header and row.cells == header.cells:
-            skipped.add("repeating the header", row.number)
-            continue
-        verdict = _verdict(row, layout, options, threshold)
-        for source, target in _sides(row, layout, options):
-            pair = Pair(_tidy(source), _tidy(target), _LABELS.get(verdict))
-            if keep_all:
-                yield pair
-            elif not (pair.source and pair.target):
-                is_other = isinstance(source, NotText) or isinstance(target, NotText)
-                fault = "with a side that is not text" if is_other else "with an empty side"
-                skipped.add(fault, row.number)
-            elif verdict is Verdict.UNDECIDED:
-                skipped.add("with an empty or undecided label", row.number)
-            elif verdict is Verdict.UNKNOWN:
-                raise RbmError(
-                    f"{table.name}: row {row.number}: {excerpt(_cell(row, layout.label))} is not a"
-                    " known label; pass --labels=YES:NO (as in --labels=4,5:0,1,2), --threshold"
-                    " for the lowest score of a paraphrase, or --columns to choose another column"
-                    " or none"
-                )
-            else:
-                if len(row.cells) < fewest_cells:
-                    fewest_cells = 0
-                    logger.warning(_SHORT_ROW, table.name, row.number)
-                yield pair
-
-
-def _layout_of(table: Table, sample: list[Row], options: ReadOptions, need_labels: bool) -> Layout:
-    # A ragged row would show a column that the table does not have.
-    whole = [Row(row.number, []) if table.is_ragged(row) else row for row in sample]
-    if options.header:
-        whole[0] = sample[0]
-    layout = find_layout(table.name, whole, table.keys, options, need_labels)
-    options.applied.update(["columns", "lists"], ["header"] * (table.keys is None))
-    if layout.label is not None and need_labels:
-        options.applied.add("labels")
-    if layout.unread:
-        logger.warning(
-            "%s: not reading column %s; if labels or more paraphrases are there, name them in"
-            " --columns=SOURCE,TARGET[+TARGET][,LABEL]",
-            table.name,
-            " or ".join(layout.unread[:5]),
-        )
-    return layout
-
-
-def _threshold_for(layout: Layout, sample: list[Row], options: ReadOptions) -> float | None:
-    if options.threshold is None or layout.label is None:
-        return None
-    body = sample if layout.header is None else sample[layout.header + 1 :]
-    scores = set(contents.scores(contents.column(body, layout.label)))
-    # A threshold of 4 is meant for another input, and would make negatives of all these pairs.
-    if scores == {0, 1} and options.threshold > 1:
-        return None
-    if scores:
-        options.applied.add("threshold")
-    return options.threshold
-
-
-def _verdict(row: Row, layout: Layout, options: ReadOptions, threshold: float | None) -> Verdict:
-    if layout.label is None:
-        return Verdict.UNLABELLED
-    cell = _cell(row, layout.label)
-    if isinstance(cell, NotText):
-        return Verdict.UNDECIDED
-    if threshold is not None and (score := as_score(cell)) is not None:
-        return Verdict.YES if score >= threshold else Verdict.NO
-    return judge(cell, options)
-
-
-def _sides(row: Row, layout: Layout, options: ReadOptions) -> list[tuple[str, str]]:
-    """The source with each of its targets, or with "" if it has none."""
-    source, has_lists = _cell(row, layout.source), options.lists is not False
-    if has_lists and lists.items(source) is not None:
-        return [(NotText(source), "")]
-    found = []
-    for index, separator in layout.targets.items():
-        cell = _cell(row, index)
-        listed = lists.items(cell, separator) if has_lists else None
-        for target in (cell,) if listed is None else listed:
-            if target.strip():
-                found.append((source, target))
-    return found or [(source, "")]
-
-
-def _cell(row: Row, index: int | None) -> str:
-    return row.cells[index] if index is not None and index < len(row.cells) else ""
-
-
-def _tidy(cell: str) -> str:
-    """Takes out what depends on the program that saved the file, not on what was written."""
-    if isinstance(cell, NotText):
-        return ""
-    if not cell.isascii():
-        # Joins the accents that macOS stores apart. NFC alone would also take some letters apart.
-        cell = min(cell, unicodedata.normalize("NFC", cell), key=len).replace("\u00a0", " ")
-    if "\r" in cell:
-        cell = cell.replace("\r\n", "\n").replace("\r", "\n")
-    return cell.strip().rstrip("\0").rstrip()

@@ -77,23 +77,22 @@ class _Splitter:
         self._cell = _cell_pattern(dialect.delimiter)
 
     def rows(self) -> Iterator[Row]:
-        number = 1
+        number, delimiter = 1, self._dialect.delimiter
         while (
             line := self._ahead.popleft() if self._ahead else next(self._lines, None)
         ) is not None:
-            cells, further_lines = self._row(line, number)
-            if not is_blank(cells):
+            cells, further_lines = line.split(delimiter), 0
+            if '"' in line and self._dialect.quoting is not False:
+                cells, further_lines = self._row(line, cells, number)
+                for _ in range(further_lines):
+                    self._ahead.popleft()
+            if cells[0].strip() or not is_blank(cells):
                 yield Row(number, cells)
-            for _ in range(further_lines):
-                self._ahead.popleft()
             number += 1 + further_lines
 
-    def _row(self, line: str, number: int) -> tuple[list[str], int]:
+    def _row(self, line: str, literal: list[str], number: int) -> tuple[list[str], int]:
         """The cells of the row that starts at `line`, and how many more lines it takes."""
         dialect = self._dialect
-        literal = line.split(dialect.delimiter)
-        if '"' not in line or dialect.quoting is False:
-            return literal, 0
         cells, ending = self._parse(line)
         if ending is _Ending.OPEN and (longer := self._row_of_many_lines(line, number)):
             return longer
