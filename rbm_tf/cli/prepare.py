@@ -41,7 +41,7 @@ def run(flag_values: flags.FlagValues, arguments: list[str]) -> None:
     )
 
     overrides, options = parse_overrides(flag_values.set), reader_flags.read_options(flag_values)
-    config = load_config(flag_values.config, overrides)
+    config = load_config(flag_values.config, overrides, options.decode_config)
     for key in flatten(overrides):
         if key.partition(".")[0] not in ("data", "seed"):
             logger.warning("--set=%s does nothing here: it is for rbm train", key)

@@ -3,7 +3,7 @@
 import difflib
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,8 @@ from rbm_tf.config.settings import PARTS, PRETRAINED, Config
 from rbm_tf.errors import RbmError
 
 ConfigSource = str | os.PathLike[str] | Mapping[str, Any]
+# What to make of a file that is neither UTF-8 nor UTF-16.
+Decode = Callable[[bytes], str | bytes]
 _Layer = tuple[Path | None, dict[str, Any]]
 
 # YAML would read "paraphrase: " as a mapping, and some commit hashes as numbers.
@@ -29,7 +31,9 @@ def preset_files() -> dict[str, Path]:
     return {path.stem: path for path in sorted(folder.glob("*.yaml"))}
 
 
-def load_config(source: ConfigSource, overrides: Mapping[str, Any] | None = None) -> Config:
+def load_config(
+    source: ConfigSource, overrides: Mapping[str, Any] | None = None, decode: Decode = bytes
+) -> Config:
     """Resolves `extends`, applies overrides such as `{"pretrain.steps": 10}`, and checks all.
 
     In a list of sources such as "quora2,rbm_irl", each overrides those before it.
@@ -39,7 +43,7 @@ def load_config(source: ConfigSource, overrides: Mapping[str, Any] | None = None
     if not isinstance(overrides, Mapping | None):
         raise RbmError(f"overrides must map settings to values, as in {{'seed': 2}}: {overrides!r}")
     settings: dict[str, Any] = {}
-    for _, layer in _layers(source, Path(), ()):
+    for _, layer in _layers(source, Path(), (), decode):
         settings = _apply(settings, layer)
     changes: dict[str, Any] = {}
     for dotted_key, value in (overrides or {}).items():
@@ -53,13 +57,17 @@ def load_config(source: ConfigSource, overrides: Mapping[str, Any] | None = None
         raise RbmError(f"{name}: {'; '.join(map(_explain, error.errors()))}") from None
 
 
-def own_settings(source: ConfigSource | None, overrides: Mapping[str, Any] | None) -> set[str]:
+def own_settings(
+    source: ConfigSource | None, overrides: Mapping[str, Any] | None, decode: Decode
+) -> set[str]:
     """The dotted keys that the user sets, less what presets do and what a file leaves as it was."""
     presets, defaults = (
         set(map(Path.resolve, preset_files().values())),
         flatten(Config().model_dump()),
     )
-    layers = [flatten(x) for path, x in _layers(source or {}, Path(), ()) if path not in presets]
+    layers = [
+        flatten(x) for path, x in _layers(source or {}, Path(), (), decode) if path not in presets
+    ]
     changed = {
         key for layer in layers for key, value in layer.items() if value != defaults.get(key)
     }
@@ -95,7 +103,9 @@ def flatten(settings: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     return flat
 
 
-def _layers(source: ConfigSource, folder: Path, visited: tuple[Path, ...]) -> list[_Layer]:
+def _layers(
+    source: ConfigSource, folder: Path, visited: tuple[Path, ...], decode: Decode
+) -> list[_Layer]:
     """What `source` extends, then its own settings, in the order that they apply."""
     path = None
     if isinstance(source, Mapping):
@@ -106,11 +116,11 @@ def _layers(source: ConfigSource, folder: Path, visited: tuple[Path, ...]) -> li
         path = _find(source, folder).resolve()
         if path in visited:
             raise RbmError(f"{path}: `extends` leads back to this file")
-        settings, folder, visited = _read(path), path.parent, (*visited, path)
+        settings, folder, visited = _read(path, decode), path.parent, (*visited, path)
     parents = settings.pop("extends", None) or []
     layers: list[_Layer] = []
     for parent in parents if isinstance(parents, list) else [parents]:
-        *inherited, own = _layers(str(parent), folder, visited)
+        *inherited, own = _layers(str(parent), folder, visited, decode)
         # Applied again, a shared ancestor would undo what the earlier parents changed in it.
         layers += [*(layer for layer in inherited if layer not in layers), own]
     return [*layers, (path, settings)]
@@ -125,14 +135,22 @@ def _find(source: str | os.PathLike[str], folder: Path) -> Path:
     raise RbmError(f"config {os.fspath(source)}: no such file or preset ({', '.join(presets)})")
 
 
-def _read(path: Path) -> dict[str, Any]:
+def _read(path: Path, decode: Decode) -> dict[str, Any]:
     try:
-        settings = _parse_yaml(path.read_bytes(), str(path))
+        settings = _parse_yaml(_legible(path.read_bytes(), decode), str(path))
     except OSError as error:
         raise RbmError(f"{path}: cannot read: {error.strerror}") from error
     if not isinstance(settings, dict | None):
         raise RbmError(f"{path}: expected `key: value` settings")
     return settings or {}
+
+
+def _legible(content: bytes, decode: Decode) -> str | bytes:
+    try:
+        yaml.reader.Reader(content)
+    except yaml.reader.ReaderError:
+        return decode(content)
+    return content
 
 
 def _parse_yaml(text: str | bytes, origin: str) -> Any:

@@ -128,6 +128,14 @@ def test_a_flag_that_bears_on_no_input_gets_a_warning(tmp_path, caplog, inputs, 
     assert named == [flag.rpartition("=")[0] or flag] * is_idle
 
 
+@pytest.mark.parametrize("saved", ["cp1251", "utf-8", "utf-16"])
+def test_the_encoding_reaches_a_config_that_needs_it(tmp_path, capsys, saved):
+    (tmp_path / "a.csv").write_text(ROWS)
+    (tmp_path / "mine.yaml").write_text("# Мои настройки\nseed: 9\n", saved)
+    run("--input=a.csv", "--output_dir=out", "--config=mine.yaml", "--encoding=cp1251")
+    assert "seed 9" in capsys.readouterr().out
+
+
 def test_does_not_import_tensorflow(pytestconfig):
     modules = "rbm_tf.cli.prepare, rbm_tf.data.prepared"
     code = f"import sys, {modules}; sys.exit('tensorflow' in sys.modules)"

@@ -90,6 +90,11 @@ class ReadOptions:
                 raise RbmError(f"labels must be two lists, as in ([4, 5], [0, 1]), not {labels!r}")
         return cls(None if columns is None else tuple(map(str, columns)), labels, **others)
 
+    def decode_config(self, content: bytes) -> str | bytes:
+        """A config file that is not Unicode, as text if its encoding was named."""
+        self.applied.add("encoding")
+        return content.decode(self.encoding, "replace") if self.encoding else content
+
     def warn_of_unused(self) -> None:
         """Once every input has been opened, names each option that had a bearing on none."""
         for name, scope in _SCOPES.items():

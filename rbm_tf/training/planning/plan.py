@@ -4,6 +4,7 @@ Nothing here imports TensorFlow or writes to the model's directory, so a mistake
 """
 
 import dataclasses
+import functools
 import logging
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any
@@ -80,10 +81,11 @@ def make_plan(
         raise RbmError("init_stage and init_only pick from init_from, which was not given")
     directory = ModelDirectory(model_dir)
     origin = Origin(ModelDirectory.named(init_from), init_stage, init_only) if init_from else None
+    load = functools.partial(load_config, overrides=overrides, decode=options.decode_config)
     resumed = directory.has_begun()
     if resumed:
         manifest = directory.read_manifest()
-        config = load_config(config_source or directory.read_config().model_dump(), overrides)
+        config = load(config_source or directory.read_config().model_dump())
         taken = [part for part in PARTS if directory.weights(part, INITIAL).exists()]
         config = inherit_shapes(config, directory.read_config(), taken)
         resuming.check_settings(config, manifest, directory)
@@ -96,15 +98,16 @@ def make_plan(
         theirs = origin.directory.read_config()
         # Its split sizes were meant for its own data.
         kept = theirs.model_dump(exclude={"data": _SPLIT_SETTINGS, "synthetic_pairs": True})
-        config = inherit_shapes(load_config(config_source or kept, overrides), theirs, origin.parts)
+        config = inherit_shapes(load(config_source or kept), theirs, origin.parts)
     else:
-        manifest, config = Manifest(), load_config(config_source or "default", overrides)
+        manifest, config = Manifest(), load(config_source or "default")
 
     stages = [name for name in config.stages if not manifest.has_ended(name, config)]
     if "reinforce" in manifest.stages and "fit_evaluator" not in manifest.stages:
         stages = [name for name in stages if name != "fit_evaluator"]  # It was skipped.
     plan = Plan(directory, config, manifest, origin, reward, stages, resumed)
-    plan.plugins = named_modules(plugins) | _plugins_in(config_source, overrides)
+    given = load(config_source).model_dump() if config_source else overrides
+    plan.plugins = named_modules(plugins) | _plugins_in(given)
     require_named(config, PARTS, plan.plugins, (origin.directory if origin else directory).path)
     if not config.stages:
         _plan_without_training(plan, data)
@@ -119,7 +122,9 @@ def make_plan(
         plan.encoding = options.encoding
         options.applied.add("encoding")
     options.warn_of_unused()
-    _warn_of_idle_settings(plan, own_settings(config_source, overrides), data)
+    _warn_of_idle_settings(
+        plan, own_settings(config_source, overrides, options.decode_config), data
+    )
     return plan
 
 
@@ -141,11 +146,8 @@ def _warn_of_idle_settings(plan: Plan, asked: Collection[str], data: Data | None
         logger.warning("--init_stage does nothing here: it picks a generator, and none is taken")
 
 
-def _plugins_in(
-    config_source: ConfigSource | None, overrides: Mapping[str, Any] | None
-) -> set[str]:
-    """The modules that the user names in these, unlike those that only a directory names."""
-    given = load_config(config_source, overrides).model_dump() if config_source else overrides
+def _plugins_in(given: Mapping[str, Any] | None) -> set[str]:
+    """The modules that the user names here, unlike those that only a directory names."""
     named = (flatten(given or {}).get(f"{part}.architecture", "") for part in PARTS)
     return named_modules([name for name in named if ":" in name])
 
