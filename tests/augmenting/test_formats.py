@@ -173,3 +173,16 @@ def test_a_bad_file_is_named_and_nothing_is_written(augmented, tmp_path, content
     with pytest.raises(RbmError, match=message):
         augmented(content, output)
     assert [path.read_text() for path in tmp_path.iterdir()] == [content]
+
+
+def test_a_large_array_inside_an_object_comes_out_whole(augmented, monkeypatch):
+    monkeypatch.setattr("rbm_tf.data.reading.json_records.MAX_LINE_LENGTH", 10)
+    record = {"text": "go on", "intent": 3}
+    document = {"tags": ["a b"], "data": [record], "end": {"count": 1.0}}
+    new = {**record, "text": "please go on", "augmented_from": "go on"}
+    assert json.loads(augmented(json.dumps(document))) == {**document, "data": [record, new]}
+
+
+def test_json_as_deep_as_the_limit_is_written_again(augmented):
+    found = augmented('[{"text": "go on", "intent": "a", "x": ' + "[" * 999 + "]" * 999 + "}]")
+    assert found.count("[") == 1 + 2 * 999

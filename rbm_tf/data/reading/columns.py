@@ -141,7 +141,8 @@ class _Chooser:
         is_sure = names.is_a_usual_target(targets[0].title) or self._holds_words(sources[0])
         if not (is_sure or self._holds_sentences(sources[0])):
             return None
-        alike = (x for x in self._columns if names.target_stem(x.title) in stems)
+        alike = [x for x in self._columns if names.target_stem(x.title) in stems]
+        alike.sort(key=lambda x: names.plain(x.title))  # The splits must not depend on their order.
         return sources[0], [
             x
             for x in alike

@@ -103,7 +103,8 @@ def heads_the_rest(first: Row, rest: list[Row], sides: list[int], options: ReadO
         if index in sides or not cell.strip():
             continue
         if holds_labels(below, options) or _share(below, lambda c: as_number(c) is not None) > 0.9:
-            is_value = as_number(cell) is not None or holds_labels([cell], options)
+            is_value = bool(scores([cell])) or as_number(cell) is not None
+            is_value = is_value or holds_labels([cell], options)
             is_value = is_value or judge(cell, DEFAULT_OPTIONS) is not Verdict.UNKNOWN
             return not is_value
     return all(_is_title(first.cells[index], column(rest, index)) for index in sides)

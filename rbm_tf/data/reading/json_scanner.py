@@ -15,6 +15,7 @@ from rbm_tf.errors import RbmError
 MAX_DEPTH = 1000
 MAX_RECORD_LENGTH = 100_000_000
 
+_SHALLOW = 100
 _BLOCK_LENGTH = 1 << 16
 # A value or a fault this near the end of what has been read may be a token that was cut in two.
 _MARGIN = 16
@@ -30,8 +31,6 @@ class JsonScanner:
         self._name, self._pieces = name, iter(pieces)
         self._text, self._at = "", 0
         self._row, self._column = first_row, 1  # Of the text's first character.
-        # Each level takes a frame, here and wherever a value is written out again.
-        sys.setrecursionlimit(max(sys.getrecursionlimit(), 2 * MAX_DEPTH))
 
     def peek(self) -> str:
         """The next character that is not white space, or "" at the end."""
@@ -52,6 +51,8 @@ class JsonScanner:
             except json.JSONDecodeError as error:
                 fault, end = error.msg, error.pos
             except RecursionError:
+                if _allow_deep_recursion():
+                    continue
                 self._fail(_TOO_DEEP)
             except ValueError:
                 self._fail(f"a number past the limit of {sys.get_int_max_str_digits():,} digits")
@@ -60,8 +61,8 @@ class JsonScanner:
                 self._fail(f"a JSON record longer than the limit of {limit:,} characters")
             if reached + _MARGIN < len(self._text) or not self._read_on():
                 break
-        if end - self._at > MAX_DEPTH and not fault and _depth(value) > MAX_DEPTH:
-            self._fail(_TOO_DEEP)
+        if not fault and sum(self._text.count(mark, self._at, end) for mark in "[{") > _SHALLOW:
+            self._check_depth(value)
         self._at = end
         if fault:
             self._fail(f"not valid JSON: {fault}")
@@ -84,6 +85,12 @@ class JsonScanner:
         """Refuses any further text."""
         if self.peek():
             self._fail("not valid JSON: Extra data")
+
+    def _check_depth(self, value: Any) -> None:
+        if (depth := _depth(value)) > MAX_DEPTH:
+            self._fail(_TOO_DEEP)
+        if depth > _SHALLOW:
+            _allow_deep_recursion()
 
     def _members(self, opening: str, closing: str) -> Iterator[None]:
         self._pass(opening)
@@ -118,6 +125,14 @@ class JsonScanner:
     def _fail(self, cause: str) -> NoReturn:
         row, column = self._place()
         raise RbmError(f"{self._name}: row {row}, column {column}: {cause}") from None
+
+
+def _allow_deep_recursion() -> bool:
+    """Whatever walks a value takes a few frames a level. Says whether the limit was raised."""
+    is_low = sys.getrecursionlimit() < 5 * MAX_DEPTH
+    if is_low:
+        sys.setrecursionlimit(5 * MAX_DEPTH)
+    return is_low
 
 
 def _depth(value: Any) -> int:

@@ -54,7 +54,7 @@ def judge(cell: str, options: ReadOptions) -> Verdict:
 
 def as_score(cell: str) -> float | None:
     """The number in a cell such as `4.2`, `4,2`, `4/5` or `85%`."""
-    found = _SCORE.fullmatch(cell) if len(cell) < 40 else None
+    found = _SCORE.fullmatch(unicodedata.normalize("NFKC", cell)) if len(cell) < 40 else None
     return as_number(found[1].replace("−", "-")) if found else None
 
 

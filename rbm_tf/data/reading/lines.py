@@ -1,14 +1,11 @@
 """Decodes bytes into lines of text."""
 
-import functools
 import io
 import itertools
 import logging
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-
-import chardet
 
 from rbm_tf.data.reading.options import DEFAULT_OPTIONS, ReadOptions
 from rbm_tf.data.reading.streams import ZIP_MAGIC, Source, open_source
@@ -20,7 +17,6 @@ MAX_LINE_LENGTH = 1_000_000
 SURROGATE = re.compile("[\ud800-\udfff]")
 
 _UNICODE = ("utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-_detect = functools.partial(chardet.detect, include_encodings=_UNICODE, no_match_encoding="utf-8")
 # Western text has an accent here and there. Many bad bytes in one word are another script.
 _OTHER_SCRIPT = re.compile("(?:[\udc80-\udcff][^\x00-\x7f\udc80-\udcff]*+){4}")
 # A whole UTF-8 character beside the bad bytes, or a curly quote or dash without its last byte.
@@ -38,7 +34,10 @@ def iter_lines(path: str | Path, options: ReadOptions = DEFAULT_OPTIONS) -> Iter
 
 def decode(source: Source, encoding: str | None) -> Iterator[str]:
     r"""Yields lines that end in \n. One longer than the limit comes in several pieces."""
-    codec = encoding or _detect(source.head)["encoding"] or "utf-8"
+    import chardet  # Slow to import, and many runs read no file.
+
+    guess = chardet.detect(source.head, include_encodings=_UNICODE, no_match_encoding="utf-8")
+    codec = encoding or guess["encoding"] or "utf-8"
     text = io.TextIOWrapper(source.stream, codec, errors="surrogateescape")
     may_mend, number = not encoding and codec.startswith("utf-8"), 1
     warned: set[str] = set()

@@ -131,7 +131,8 @@ def names_an_id(name: str) -> bool:
 def could_name_a_side(name: str) -> bool:
     """Whether an unknown name is one word, or a few with a noun such as "question" among them."""
     words = name.casefold().split()
-    return len(words) == 1 or (len(words) <= 3 and not set(words).isdisjoint(_NOUNS))
+    has_noun = target_stem(name) or not set(words).isdisjoint(_NOUNS)
+    return len(words) == 1 or (len(words) <= 3 and bool(has_noun))
 
 
 def names_a_rating(name: str) -> bool:

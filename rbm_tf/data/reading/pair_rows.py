@@ -56,6 +56,8 @@ def pair_rows(
             cells = cells + [""] * (width - len(cells))
         label, fault = (None, "") if layout.label is None else meaning(cells[layout.label])
         source, targets = _sides(cells, layout, options.lists is not False)
+        if len(targets) > 1 and not keep_all and (fault or not _tidy(source)):
+            del targets[1:]  # The fault is the row's, and counts once.
         for target in targets:
             pair = _tidy(source), _tidy(target), label
             if keep_all or (pair[0] and pair[1] and not fault):
@@ -127,7 +129,8 @@ def _meaning(options: ReadOptions, threshold: float | None, cell: str) -> tuple[
 
 def _sides(cells: list[str], layout: Layout, has_lists: bool) -> tuple[str, list[str]]:
     """The source and its targets. A row that has none gets an empty one."""
-    source, targets = cells[layout.source], []
+    source = cells[layout.source]
+    targets: list[str] = []
     if has_lists and lists.items(source) is not None:
         source = NotText(source)
     for index, separator in layout.targets.items():

@@ -41,6 +41,7 @@ def test_classes_are_asked_about(read, title, yes, no):
     ("title", "values", "threshold"),
     [
         (None, [4.0, 0.4, 3.9], 4),
+        (None, ["４．５", 0.4, 3.9], 4),
         (None, [90, 12, 55], 80),
         ("label", ["4,5", "0,2", "1"], 4),
         ("avg", [0.93, -0.1, 0.5], 0.8),

@@ -71,6 +71,11 @@ def test_what_is_no_list_of_paraphrases_is_skipped_and_named(read, caplog, tmp_p
     assert len(list(iter_pairs(tmp_path / "pairs.csv", keep_all=True))) == 4
 
 
+def test_a_faulty_row_counts_once(read, caplog):
+    read([["text", "paraphrases"], ["", ["a b", "c d"]], ["e f", ["g h"]]])
+    assert "skipped 1 row: 1 with an empty side (row 2)" in caplog.text
+
+
 def test_a_list_can_be_the_text_that_is_wanted(read):
     rows = [["source", "target"], ["a and b", '["a", "b"]']]
     assert read(rows, lists=False) == [(*rows[1], None)]
