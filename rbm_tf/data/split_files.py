@@ -22,6 +22,8 @@ _LABELS = {b"1": 1, b"0": 0, b"unlabelled": None}
 _LABEL_WORDS = {label: word for word, label in _LABELS.items()}
 _FORMULA = re.compile(r" *[-=+@\t\r]")
 _SPECIAL = re.compile(r'["\t\r\n]')
+# What no rule above applies to, as nearly every sentence.
+_PLAIN = re.compile(r'[^-=+@"\s][^"\t\r\n]*+(?<!\s)')
 _CELL = rb'("(?:[^"]++|"")*+"|[^"\t\r\n]++)\t'
 _ROW = re.compile(_CELL * 2 + rb"(1|0|unlabelled)\n")
 
@@ -64,7 +66,7 @@ def as_spreadsheet_text(text: str) -> str:
 
 
 def _encode(text: str) -> bytes:
-    return encode_cell(text).encode(errors="surrogatepass")
+    return (text if _PLAIN.fullmatch(text) else encode_cell(text)).encode("utf-8", "surrogatepass")
 
 
 def _decode(cell: bytes) -> str | None:
