@@ -118,4 +118,4 @@ def test_plain_records_are_marked_and_laid_out_as_by_json(rewrite, wrapped):
 
 def test_a_value_nested_too_deeply_is_refused(rewrite):
     with pytest.raises(RbmError, match="deep"):
-        rewrite('[{"text": "go", "label": "a", "entities": ' + "[" * 996 + "]" * 996 + "}]")
+        rewrite('[{"text": "go", "label": "a", "entities": ' + "[" * 1000 + "]" * 1000 + "}]")
