@@ -3,20 +3,23 @@
 import collections
 import dataclasses
 
+from rbm_tf.augmenting.check import Check, printable
+from rbm_tf.augmenting.job import Job
 from rbm_tf.evaluation.tables import format_table
 
 
 @dataclasses.dataclass
 class Report:
     examples: collections.Counter[str]  # by label, before
-    target_count: int | None
+    job: Job
     added: collections.Counter[str] = dataclasses.field(default_factory=collections.Counter)
     dropped: collections.Counter[str] = dataclasses.field(default_factory=collections.Counter)
     unanswered: collections.Counter[str] = dataclasses.field(default_factory=collections.Counter)
+    check: Check | None = None
 
     def __str__(self) -> str:
         rows = [
-            [_printable(label), count, self.added[label], count + self.added[label]]
+            [printable(label), count, self.added[label], count + self.added[label]]
             for label, count in self.examples.items()
         ]
         before, added = self.examples.total(), self.added.total()
@@ -26,13 +29,7 @@ class Report:
         lines += [
             f"Examples with none, as {why}: {n:,}" for why, n in self.unanswered.most_common()
         ]
-        totals = (self.examples + self.added).values()
-        if short := sum(total < (self.target_count or 0) for total in totals):
-            lines.append(
-                f"Labels short of {self.target_count:,}: {short:,}. A larger --n adds more."
-            )
-        return "\n".join(lines).rstrip()
-
-
-def _printable(label: str) -> str:
-    return "".join(character if character.isprintable() else " " for character in label)
+        target, totals = self.job.target_count, self.examples + self.added
+        if target and (short := sum(self.job.room(*total) > 0 for total in totals.items())):
+            lines.append(f"Labels short of {target:,}: {short:,}. A larger --n adds more.")
+        return "\n".join(lines).rstrip() + (f"\n\n{self.check}" if self.check else "")

@@ -22,7 +22,7 @@ class Spool:
 
 
 @contextlib.contextmanager
-def open_spool(folder: Path) -> Iterator[Spool]:
+def open_spool(folder: Path | None) -> Iterator[Spool]:
     """The file has no name, so not even a kill leaves it behind."""
     with tempfile.TemporaryFile("w+", encoding="ascii", dir=folder) as file:
         yield Spool(file)

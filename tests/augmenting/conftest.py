@@ -1,7 +1,7 @@
 import pytest
 
-from rbm_tf import Paraphrase, Paraphrases
-from rbm_tf.augmenting.augmenter import Job
+from rbm_tf import Paraphrase, Paraphraser, Paraphrases
+from rbm_tf.augmenting.job import Job
 from rbm_tf.augmenting.run import augment_file
 from rbm_tf.data.pairs import ReadOptions
 from rbm_tf.inference.options import Options
@@ -37,3 +37,11 @@ def augmented(tmp_path):
         return (tmp_path / output).read_bytes().decode(errors="replace").replace("\r\n", "\n")
 
     return run
+
+
+@pytest.fixture
+def script(monkeypatch):
+    """The script of the model that `rbm_tf.augment` and the command load, to be filled in."""
+    model = Scripted({})
+    monkeypatch.setattr(Paraphraser, "load", lambda *_, **__: model)
+    return model.script

@@ -31,6 +31,7 @@ def file_format(source: Source, options: ReadOptions, suffix: str) -> Format:
     """`suffix` is the output's, which may pick a like format."""
     name = source.name
     if source.head.startswith(ZIP_MAGIC):
+        options.applied.update(("sheet", "header"))
         return TableFormat(read_workbook(source, options, find_known_header), options, suffix)
     start, pieces = first_lines(decode(source, options.encoding), SAMPLE_ROWS)
     if not "".join(start).strip():
@@ -40,6 +41,7 @@ def file_format(source: Source, options: ReadOptions, suffix: str) -> Format:
         return found
     if options.delimiter is None and looks_like_json(name, start[:10]):
         return json_format(name, open_json(name, pieces), options, suffix)
+    options.applied.update(("delimiter", "quoting", "header"))
     try:
         table = read_delimited(name, whole_lines(name, pieces), options, find_known_header)
     except OneColumnError:

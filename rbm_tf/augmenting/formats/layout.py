@@ -57,6 +57,7 @@ class Layout:
         text, self._label = self._named(*TEXT_NAMES), None
         cause = "cannot tell which columns hold the text and the label"
         if options.columns:
+            options.applied.add("columns")
             text, self._label = map(self._chosen, options.columns)
             cause = f"--columns={','.join(options.columns)} does not name two of its columns"
         elif text is None:
