@@ -20,5 +20,6 @@ reinforce:
 decode:
   beam_size: 8
   checks: true
+  protect: true
   by_sentence: true
   evaluator_weight: 0.5

@@ -53,5 +53,6 @@ reinforce:
 decode:
   beam_size: 8
   checks: true
+  protect: true
   by_sentence: true
   evaluator_weight: 0.5

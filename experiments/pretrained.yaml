@@ -19,5 +19,6 @@ decode:
   beam_size: 4
   skip_copies: false
   checks: false
+  protect: false
   by_sentence: false
   evaluator_weight: 0

@@ -35,9 +35,9 @@ def system(name: str, cache: Path) -> System:
 
 def _load(path: str, *settings: str) -> Paraphraser:
     directory = ModelDirectory.named(path)
-    if not settings:
-        return Paraphraser.load(directory.path)
-    config = load_config(directory.read_config().model_dump(), parse_overrides(settings))
+    # The model card's tables compare networks, without the rules of protected spans.
+    overrides = parse_overrides(["decode.protect=false", *settings])
+    config = load_config(directory.read_config().model_dump(), overrides)
     return Paraphraser(load_model(directory, config=config), resolve("auto"))
 
 

@@ -46,6 +46,8 @@ def test_the_command_answers_with_no_model_named_and_as_python_does(rbm, bundled
         ("Show me the latest photos of José in 東京 🎉", ["José", "東京", "🎉"]),
         ("Tell a@example.org to look at https://example.org/x", ["a@example.org", "example.org/x"]),
         ("i don't want to buy a new phone", ["phone"]),
+        ("> How do I reset the <i>main</i> password of %1$s?", ["> ", "<i>main</i>", "%1$s"]),
+        ("Please call the Green Valley Clinic at +1 (555) 010-0100.", ["Green Valley Clinic"]),
         (LONG, ["ferry", "airport"]),
     ],
 )

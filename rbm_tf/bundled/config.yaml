@@ -121,6 +121,7 @@ decode:
   skip_copies: true
   ban_unknown: true
   checks: true
+  protect: true
   by_sentence: true
   evaluator_weight: 0.75
   novelty: 0.2

@@ -1,18 +1,20 @@
 """Paraphrases sentences, by beam search or by sampling.
 
   rbm decode [--model_dir=DIR] [SENTENCE ...] [--input=FILE|-] [--n=3] [--keep=PHRASE ...]
-             [--format=text|jsonl]
+             [--format=text|jsonl|document]
 
 Text is for people: each input, then its paraphrases with their scores. In jsonl, one line answers
-one input. Put -- before a sentence that starts with a dash.
+one input. As a document, a Markdown or plain-text file comes back with its prose reworded.
+Put -- before a sentence that starts with a dash.
 """
 
 import dataclasses
 import functools
 import itertools
+import logging
 import sys
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from absl import flags
 
@@ -26,6 +28,8 @@ if TYPE_CHECKING:
 
 TAKES_ARGUMENTS = True
 
+logger = logging.getLogger(__name__)
+
 
 def define_flags(flag_values: flags.FlagValues) -> None:
     """Defines this command's flags."""
@@ -35,7 +39,8 @@ def define_flags(flag_values: flags.FlagValues) -> None:
     string("encoding", None, "The input's encoding, where it cannot be told, as in cp1251.")
     decoding_flags.define_flags(flag_values)
     decoding_flags.define_keep_flags(flag_values)
-    flags.DEFINE_enum("format", "text", ["text", "jsonl"], "The output.", flag_values=flag_values)
+    formats = ["text", "jsonl", "document"]
+    flags.DEFINE_enum("format", "text", formats, "The output.", flag_values=flag_values)
 
 
 def run(flag_values: flags.FlagValues, arguments: list[str]) -> None:
@@ -47,6 +52,9 @@ def run(flag_values: flags.FlagValues, arguments: list[str]) -> None:
     options = dataclasses.asdict(decoding_flags.options(flag_values))
     options["keep"] = decoding_flags.phrases_to_keep(flag_values)
     common_flags.model_dir(flag_values)  # Before the wait for stdin.
+    if flag_values.format == "document":
+        _print_document(flag_values, arguments, options)
+        return
     lines: Iterable[str] = arguments
     if not arguments:
         lines = iter_lines(flag_values.input, ReadOptions(encoding=flag_values.encoding))
@@ -59,6 +67,31 @@ def run(flag_values: flags.FlagValues, arguments: list[str]) -> None:
         for text, found in zip(texts, paraphraser.paraphrase(texts, **options), strict=True):
             show(text, found)
         sys.stdout.flush()
+
+
+def _print_document(
+    flag_values: flags.FlagValues, arguments: list[str], options: dict[str, Any]
+) -> None:
+    from rbm_tf.data.reading.document import read_document
+    from rbm_tf.inference.documents import rewrite
+
+    if arguments:
+        document = "\n\n".join(arguments) + "\n"
+    else:
+        document = read_document(flag_values.input, flag_values.encoding)
+    if flag_values["n"].present:
+        logger.warning("--n has no effect on a document, which takes the best paraphrase")
+    paraphraser = common_flags.load_paraphraser(flag_values)
+
+    def best(texts: list[str]) -> list[str]:
+        answers = paraphraser.paraphrase(texts, **options | {"n": 1})
+        if left := sum(not found for found in answers):
+            logger.warning("%d of %d passages have no paraphrase, and stay", left, len(texts))
+        return [
+            found[0].text if found else text for text, found in zip(texts, answers, strict=True)
+        ]
+
+    sys.stdout.write(rewrite(document, best))
 
 
 def _print_text(text: str, found: "Paraphrases") -> None:

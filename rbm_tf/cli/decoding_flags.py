@@ -25,6 +25,10 @@ def define_flags(flag_values: flags.FlagValues) -> None:
     number("temperature", 1.0, "Above 1, samples stray further.")
     integer("top_k", 0, "Sample from this many likeliest words; 0 for all.")
     integer("seed", 0, "The same seed and sentence give the same samples.")
+    usage = "A word or phrase that no paraphrase may hold. Repeatable."
+    flags.DEFINE_multi_string("avoid", [], usage, flag_values=flag_values)
+    usage = "Only paraphrases with fewer words than the input, or with more."
+    flags.DEFINE_enum("length", None, ["shorter", "longer"], usage, flag_values=flag_values)
 
 
 def define_keep_flags(flag_values: flags.FlagValues) -> None:

@@ -263,6 +263,7 @@ class DecodeConfig(Section):
     skip_copies: bool = True
     ban_unknown: bool = True
     checks: bool = False
+    protect: bool = False
     by_sentence: bool = False
     evaluator_weight: Share = 0.0
     novelty: Share = 0.0

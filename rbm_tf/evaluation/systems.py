@@ -96,7 +96,7 @@ def describe_decoding(config: Config) -> str:
     decode, sizes = config.decode, config.generator
     choice = "best hypothesis that is not a copy" if decode.skip_copies else "raw best hypothesis"
     beams = max(decode.beam_size, 1 + decode.checks + decode.skip_copies)
-    added = ("checks", "by_sentence", "evaluator_weight", "novelty", "min_score")
+    added = ("checks", "protect", "by_sentence", "evaluator_weight", "novelty", "min_score")
     settings = "".join(
         f" {name}={getattr(decode, name)}," for name in added if getattr(decode, name)
     )

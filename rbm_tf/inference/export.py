@@ -31,6 +31,7 @@ def export(
 
     `options` are those of the signature `serving_default`.
     """
+    options.warn_of_idle()
     module = ServingModule(
         load_model(ModelDirectory(model_dir), stage, plugins=plugins), "reference"
     )
@@ -55,9 +56,7 @@ def _signatures(module: ServingModule, options: Options) -> Signatures:
     module.model.require_generator()
 
     def with_fixed_options(text: tf.Tensor) -> Outputs:
-        function = module.sample if options.sample else module.search
-        answers = function(Request.of(text, **options.for_request()))
-        return answers.padded(options.n)._asdict()
+        return module.answer(text, options).padded(options.n)._asdict()
 
     def with_own_options(*fields: tf.Tensor) -> Outputs:
         return module.search_or_sample(Request(*fields))._asdict()

@@ -7,14 +7,18 @@ import tensorflow as tf
 from rbm_tf.inference.request import Answers, Request
 from rbm_tf.ops.loops import gather_rows
 from rbm_tf.text.sentences import spans_sentences, split_sentences
+from rbm_tf.text.spans.frames import between
 
 
-def by_sentence(answer: Callable[[Request], Answers], request: Request) -> Answers:
+def by_sentence(
+    answer: Callable[[Request], Answers], request: Request, markup: bool = False
+) -> Answers:
     """A line's k-th paraphrase joins each sentence's k-th, or its last if it has fewer.
 
     A sentence that has none stays as typed. The score is that of the worst one that changed.
+    With `markup`, the line keeps its indentation, and is not split inside a tag or the like.
     """
-    pieces = split_sentences(request.text, may_split=~spans_sentences(request.keep))
+    pieces = split_sentences(request.text, ~spans_sentences(request.keep), markup)
     lines, line_count = tf.cast(pieces.value_rowids(), tf.int32), tf.size(request.text)
     gaps = tf.strings.regex_replace(pieces.values, r"(?s)\S.*", "")
     sentences = tf.strings.strip(pieces.values)
@@ -29,6 +33,9 @@ def by_sentence(answer: Callable[[Request], Answers], request: Request) -> Answe
     count = tf.math.unsorted_segment_max(found.count, lines, line_count)
     is_filled = ranks < count[:, None]
     joined = tf.strings.unsorted_segment_join(gaps[:, None] + texts, lines, line_count)
+    if markup:
+        margins = between(request.text, r"\s*", r"\s*")
+        joined = margins.before[:, None] + joined + margins.after[:, None]
     cuts = tf.math.unsorted_segment_sum(tf.cast(found.truncated, tf.int32), lines, line_count)
     return Answers(
         paraphrases=tf.where(is_filled, joined, ""),

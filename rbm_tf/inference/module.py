@@ -5,11 +5,14 @@ from collections.abc import Callable
 
 import tensorflow as tf
 
+from rbm_tf.inference import phrases, reasons
 from rbm_tf.inference.checks import with_an_end_mark
 from rbm_tf.inference.lines import by_sentence
-from rbm_tf.inference.options import MAX_TEXT_BYTES
+from rbm_tf.inference.options import MAX_TEXT_BYTES, Options
+from rbm_tf.inference.protection import around_spans
 from rbm_tf.inference.request import REQUEST_SPEC, Answers, Request, admit, fits
 from rbm_tf.inference.selection import Selection
+from rbm_tf.inference.steering import STEERING_SPEC, Steering
 from rbm_tf.models.model import Model
 from rbm_tf.ops import loops, random
 from rbm_tf.ops.backend import Backend
@@ -20,6 +23,7 @@ from rbm_tf.search.drawing import tempered_draw
 from rbm_tf.search.novelty import copying_costs
 from rbm_tf.search.sampling import draw_uniforms, sample
 from rbm_tf.text.sequences import Sequences
+from rbm_tf.text.spans.protected import Protected
 from rbm_tf.text.tokenizer import Tokens, tokenize
 
 # Enough rows for matrix products to run near their peak, and few enough to bound memory.
@@ -30,6 +34,9 @@ _DRAWS_PER_PARAPHRASE = 4
 _BEAMS_PER_CHECKED_PARAPHRASE = 2
 
 _TEXTS = tf.TensorSpec([None], tf.string)
+
+# (a chunk, its protected spans or None, steering=) to its answers.
+_Work = Callable[..., Answers]
 
 
 class ServingModule:
@@ -50,7 +57,21 @@ class ServingModule:
             graph_function(functools.partial(self._answer, work), [REQUEST_SPEC], backend)
             for work in (self._search, self._sample, self._search_or_sample)
         )
+        self._steered_search, self._steered_sample = (
+            graph_function(
+                functools.partial(self._answer, work), [REQUEST_SPEC, STEERING_SPEC], backend
+            )
+            for work in (self._search, self._sample)
+        )
         self.score = graph_function(self._score_all, [_TEXTS, _TEXTS], backend)
+
+    def answer(self, text: tf.Tensor, options: Options, keep: tf.Tensor | str = "") -> Answers:
+        """For rows that share their options. Only a call that steers pays for steering."""
+        request = Request.of(text, keep=keep, **options.for_request())
+        if not (options.avoid or options.length):
+            return (self.sample if options.sample else self.search)(request)
+        steered = self._steered_sample if options.sample else self._steered_search
+        return steered(request, Steering.of(options))
 
     def candidate_count(
         self, n: tf.Tensor | int, samples: tf.Tensor | bool, beam_size: tf.Tensor | int = 0
@@ -61,35 +82,58 @@ class ServingModule:
         beams = tf.maximum(tf.where(beam_size > 0, beam_size, decode.beam_size), needed)
         return tf.where(samples, n * _DRAWS_PER_PARAPHRASE, beams)
 
-    def _answer(self, work: Callable[[Request], Answers], asked: Request) -> Answers:
+    def _answer(self, work: _Work, asked: Request, steering: Steering | None = None) -> Answers:
         """`work(chunk)` for the whole request. A chunk's rows search or sample alike."""
-        request, refusal = admit(asked, self.model.config.decode)
+        config = self.model.config
+        request, refusal = admit(asked, config.decode)
         width = tf.maximum(tf.reduce_max(request.n), 1)
+        protects = config.decode.protect and config.tokens == "words"
+
+        def answer_chunk(chunk: Request) -> Answers:
+            steered = functools.partial(work, steering=steering)
+            if protects:
+                return around_spans(steered, chunk, config.generator.max_source_length)
+            return steered(chunk, None)
 
         def answer(rows: Request) -> Answers:
             kinds = rows.n, rows.beam_size, rows.top_k, tf.bitcast(rows.temperature, tf.int32)
             counts = self.candidate_count(rows.n, rows.temperature > 0, rows.beam_size)
             return map_in_chunks(
-                lambda chunk: work(chunk).padded(width),
+                lambda chunk: answer_chunk(chunk).padded(width),
                 rows,
-                Answers.for_no_rows(width),
+                Answers.blank(0, width),
                 lengths=tf.strings.length(rows.text),
                 groups=tf.raw_ops.UniqueV2(x=tf.stack(kinds, axis=1), axis=[0])[1],
                 chunk_sizes=tf.maximum(ROWS_AT_ONCE // counts, 1),
             )
 
-        splits = self.model.config.decode.by_sentence
-        answers = by_sentence(answer, request) if splits else answer(request)
+        splits = config.decode.by_sentence
+        answers = by_sentence(answer, request, protects) if splits else answer(request)
+        # Selection saw neither what was hidden, nor a sentence that stayed as typed.
+        if protects:
+            answers = answers.only(
+                phrases.kept(request.keep, request.text, answers.paraphrases), reasons.PHRASE_LOST
+            )
+        if steering is not None:
+            avoids = steering.avoided_in(answers.paraphrases, config.tokens)
+            answers = answers.only(avoids, reasons.WORD_TO_AVOID)
         return answers._replace(
             reason=tf.where(refusal == "", answers.reason, refusal),
             truncated=answers.truncated | ~fits(asked.text),
         )
 
-    def _search_or_sample(self, request: Request) -> Answers:
-        samples = request.temperature[0] > 0
-        return tf.cond(samples, lambda: self._sample(request), lambda: self._search(request))
+    def _search_or_sample(
+        self, request: Request, protected: Protected | None, steering: Steering | None
+    ) -> Answers:
+        return tf.cond(
+            request.temperature[0] > 0,
+            lambda: self._sample(request, protected, steering),
+            lambda: self._search(request, protected, steering),
+        )
 
-    def _search(self, request: Request) -> Answers:
+    def _search(
+        self, request: Request, protected: Protected | None, steering: Steering | None
+    ) -> Answers:
         """The `n` best of a beam search."""
         config = self.model.config
         codec, generator = self.model.require_generator()
@@ -103,11 +147,14 @@ class ServingModule:
             config.decode.length_penalty,
             config.decode.ban_unknown,
             self._novelty(request, encoded.source),
+            None if steering is None else steering.bans(codec, source),
         )
         assert self._select is not None
-        return self._select(request, source, candidates, in_order=False)
+        return self._select(request, source, candidates, False, protected, steering)
 
-    def _sample(self, request: Request) -> Answers:
+    def _sample(
+        self, request: Request, protected: Protected | None, steering: Steering | None
+    ) -> Answers:
         """The first `n` distinct samples, in order of score."""
         config = self.model.config
         codec, generator = self.model.require_generator()
@@ -129,7 +176,7 @@ class ServingModule:
         )
         candidates = loops.gather_rows(Hypotheses(outputs.ids, scores), choices)
         assert self._select is not None
-        return self._select(request, source, candidates, in_order=True)
+        return self._select(request, source, candidates, True, protected, steering)
 
     def _score_all(self, sources: tf.Tensor, targets: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
         tf.debugging.assert_equal(tf.size(sources), tf.size(targets), "a source for each target")

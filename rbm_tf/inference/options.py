@@ -2,10 +2,11 @@
 
 import dataclasses
 import functools
+import logging
 import math
 import numbers
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from rbm_tf.config.settings import MAX_CANDIDATES
@@ -13,14 +14,18 @@ from rbm_tf.errors import RbmError, check_integer
 
 MAX_TEXT_BYTES = 10_000
 MAX_PHRASES = 256  # to keep, in one text
+LENGTHS = ("shorter", "longer")
 MODELS_OWN = -1.0  # in place of a setting from 0 to 1
 
 Keep = Iterable[str] | Iterable[Iterable[str]]
 
+logger = logging.getLogger(__name__)
+_warn_once = functools.cache(logger.warning)
+
 
 @dataclasses.dataclass(frozen=True)
 class Options:
-    """The arguments of `Paraphraser.paraphrase`. Refuses one that is out of range or idle."""
+    """The arguments of `Paraphraser.paraphrase`. Refuses one that is out of range."""
 
     n: int = 3
     min_score: float | None = None
@@ -30,6 +35,8 @@ class Options:
     temperature: float = 1.0
     top_k: int = 0
     seed: int = 0
+    avoid: Sequence[str] = ()
+    length: str | None = None
 
     def __post_init__(self) -> None:
         check_integer("n", self.n, 1, MAX_CANDIDATES)
@@ -38,16 +45,26 @@ class Options:
             value = getattr(self, name)
             if value is not None and not 0 <= _as_number(value) <= 1:
                 raise RbmError(f"{name} must be a number from 0 to 1, not {value!r}")
-        if self.sample:
-            if self.beam_size is not None:
-                raise RbmError("beam_size has no effect on sampling; leave one of them out")
-            if not 1e-6 <= _as_number(self.temperature) <= 1e6:
-                raise RbmError(f"temperature must be from 1e-6 to 1e6, not {self.temperature!r}")
-            check_integer("top_k", self.top_k, 0, 2**31 - 1)
-        elif (self.temperature, self.top_k) != (1.0, 0):
-            raise RbmError("temperature and top_k have no effect on a search; set sample too")
-        elif self.beam_size is not None:
+        if not 1e-6 <= _as_number(self.temperature) <= 1e6:
+            raise RbmError(f"temperature must be from 1e-6 to 1e6, not {self.temperature!r}")
+        check_integer("top_k", self.top_k, 0, 2**31 - 1)
+        if self.beam_size is not None:
             check_integer("beam_size", self.beam_size, 1, MAX_CANDIDATES)
+        if self.length not in (None, *LENGTHS):
+            raise RbmError(f"length must be {' or '.join(LENGTHS)}, not {self.length!r}")
+        avoid = tuple(x for x in checked_texts("avoid", self.avoid) if x.strip())
+        if len(avoid) > MAX_PHRASES or sum(map(len, avoid)) > MAX_TEXT_BYTES:
+            raise RbmError(
+                f"avoid must be at most {MAX_PHRASES} phrases and {MAX_TEXT_BYTES:,} characters"
+            )
+        object.__setattr__(self, "avoid", avoid)
+
+    def warn_of_idle(self) -> None:
+        """Warns of each option that would do nothing, once in a process."""
+        idle = ["beam_size"] if self.sample else ["temperature", "top_k", "seed"]
+        for name in idle:
+            if getattr(self, name) != getattr(Options, name):
+                _warn_once(f"{name} has no effect {'with' if self.sample else 'without'} sample")
 
     def for_request(self) -> dict[str, Any]:
         """As the graphs take them."""
@@ -65,6 +82,12 @@ class Options:
 def checked_texts(name: str, texts: Any) -> list[str]:
     if isinstance(texts, str | bytes) or not isinstance(texts, Iterable):
         raise RbmError(f"{name} must be a list of strings, not one {type(texts).__name__}")
+    # Either would give its keys.
+    if isinstance(texts, Mapping) or hasattr(texts, "columns"):
+        raise RbmError(
+            f"{name} must be a list of strings, not a {type(texts).__name__}; pass the column or"
+            ' the values that hold them, as in data["text"]'
+        )
     texts = list(texts)
     for index, text in enumerate(texts):
         if not isinstance(text, str):

@@ -11,7 +11,7 @@ from rbm_tf.config.plugins import named_modules
 from rbm_tf.errors import RbmError
 from rbm_tf.inference.module import ROWS_AT_ONCE, ServingModule
 from rbm_tf.inference.options import Keep, Options, checked_texts, phrases_by_text
-from rbm_tf.inference.request import Answers, Request
+from rbm_tf.inference.request import Answers
 from rbm_tf.models.model import Model
 from rbm_tf.ops.backend import Backend
 from rbm_tf.ops.backend_choice import resolve
@@ -93,6 +93,8 @@ class Paraphraser:
         temperature: float = 1.0,
         top_k: int = 0,
         seed: int = 0,
+        avoid: Iterable[str] = (),
+        length: str | None = None,
     ) -> list[Paraphrases]:
         """Up to `n` distinct paraphrases of each text. Batch-mates change no answer.
 
@@ -100,6 +102,8 @@ class Paraphraser:
             texts: sentences as people type them.
             n: the most paraphrases for one text.
             keep: phrases that must stay whole wherever they occur; or a list of them for each text.
+            avoid: words or phrases that no paraphrase may hold, in any case.
+            length: "shorter" or "longer", in words, than the text.
             min_score: leave out paraphrases that score below this. The model's own by default.
             novelty: from 0 to 1, how far to stray from the input. The model's own by default.
             beam_size: the model's own by default; widened as far as `n` needs.
@@ -109,14 +113,25 @@ class Paraphraser:
             seed: the same seed and text give the same samples.
         """
         texts = checked_texts("texts", texts)
-        options = Options(n, min_score, novelty, beam_size, sample, temperature, top_k, seed)
+        options = Options(
+            n,
+            min_score,
+            novelty,
+            beam_size,
+            sample,
+            temperature,
+            top_k,
+            seed,
+            checked_texts("avoid", avoid),
+            length,
+        )
+        options.warn_of_idle()
         phrases = phrases_by_text(keep, texts)
         self._module.model.require_generator()
-        function = self._module.sample if sample else self._module.search
 
         def answer(chunk: list[int]) -> Answers:
             text, kept = (to_tensor([column[i] for i in chunk]) for column in (texts, phrases))
-            return function(Request.of(text, keep=kept, **options.for_request()))
+            return self._module.answer(text, options, kept)
 
         rows = int(self._module.candidate_count(int(n), bool(sample), int(beam_size or 0)))
         results = [Paraphrases() for _ in texts]

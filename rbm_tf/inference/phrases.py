@@ -7,10 +7,11 @@ position, or 0.
 import tensorflow as tf
 
 from rbm_tf.config.settings import TokenUnit
-from rbm_tf.text.tokenizer import Tokens, tokenize
+from rbm_tf.ops.loops import while_loop
+from rbm_tf.text.tokenizer import Tokens, delimited, tokenize
 
 
-def locate(keep: tf.Tensor, source: Tokens, unit: TokenUnit) -> tf.Tensor:
+def locate(keep: tf.Tensor, source: Tokens, unit: TokenUnit = "words") -> tf.Tensor:
     """The spans where a line of `keep` [batch] stands in its source, in any case and spacing."""
     batch, width = tf.unstack(tf.shape(source.words), 2)
 
@@ -25,6 +26,37 @@ def locate(keep: tf.Tensor, source: Tokens, unit: TokenUnit) -> tf.Tensor:
 
     spans = tf.cond(tf.reduce_any(keep != ""), search, lambda: tf.zeros([batch, width], tf.int32))
     return tf.ensure_shape(spans, [None, None])
+
+
+def kept(keep: tf.Tensor, sources: tf.Tensor, outputs: tf.Tensor) -> tf.Tensor:
+    """[batch, n] whether `outputs` have each line of `keep` [batch] as often as `sources` do."""
+
+    def compare() -> tf.Tensor:
+        lines = tf.strings.split(keep, "\n")
+        rows = lines.value_rowids()
+        times = times_in(lines.values, rows, tf.concat([sources[:, None], outputs], axis=1))
+        losses = tf.cast(times[:, 1:] < times[:, :1], tf.int32)
+        return tf.math.unsorted_segment_sum(losses, rows, tf.size(keep)) == 0
+
+    holds = tf.cond(tf.reduce_any(keep != ""), compare, lambda: tf.ones(tf.shape(outputs), tf.bool))
+    return tf.ensure_shape(holds, [None, None])
+
+
+def times_in(
+    phrases: tf.Tensor, rows: tf.Tensor, texts: tf.Tensor, unit: TokenUnit = "words"
+) -> tf.Tensor:
+    """[phrases, n] how often each phrase stands in its row of `texts` [batch, n], however long."""
+    haystacks = tf.reshape(delimited(tf.reshape(texts, [-1]), unit), tf.shape(texts))
+    needles = delimited(phrases, unit)
+
+    def count_next(times: tf.Tensor) -> tf.Tensor:
+        index = tf.shape(times)[0]
+        needle = tf.where(needles[index] == "", "\n", needles[index])
+        parts = tf.strings.split(haystacks[rows[index]], needle)
+        return tf.concat([times, tf.cast(parts.row_lengths(), tf.int32)[None] - 1], axis=0)
+
+    none = tf.zeros([0, tf.shape(texts)[1]], tf.int32)
+    return while_loop(lambda times: tf.shape(times)[0] < tf.size(phrases), count_next, none)
 
 
 def covered(spans: tf.Tensor) -> tf.Tensor:

@@ -58,9 +58,21 @@ class Answers(NamedTuple):
     truncated: tf.Tensor  # [batch] whether the input or a paraphrase passed its length limit
 
     @classmethod
-    def for_no_rows(cls, width: tf.Tensor) -> "Answers":
-        by_row = (tf.zeros([0], dtype) for dtype in (tf.int32, tf.string, tf.bool))
-        return cls(tf.zeros([0, width], tf.string), tf.zeros([0, width]), *by_row)
+    def blank(cls, batch: tf.Tensor | int, width: tf.Tensor) -> "Answers":
+        by_row = (tf.zeros([batch], dtype) for dtype in (tf.int32, tf.string, tf.bool))
+        return cls(tf.zeros([batch, width], tf.string), tf.zeros([batch, width]), *by_row)
+
+    def only(self, passes: tf.Tensor, reason: str) -> "Answers":
+        """Those where `passes` [batch, n] holds. A row that loses its last gets `reason`."""
+        stays = passes & tf.sequence_mask(self.count, tf.shape(passes)[1])
+        order = tf.argsort(tf.cast(~stays, tf.int32), stable=True)
+        count = tf.reduce_sum(tf.cast(stays, tf.int32), axis=1)
+        return self._replace(
+            paraphrases=tf.gather(tf.where(stays, self.paraphrases, ""), order, batch_dims=1),
+            scores=tf.gather(tf.where(stays, self.scores, 0.0), order, batch_dims=1),
+            count=count,
+            reason=tf.where((count == 0) & (self.count > 0), reason, self.reason),
+        )
 
     def padded(self, width: tf.Tensor | int) -> "Answers":
         padding = [[0, 0], [0, width - tf.shape(self.scores)[1]]]

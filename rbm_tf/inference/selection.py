@@ -2,24 +2,20 @@
 
 import tensorflow as tf
 
-from rbm_tf.inference import checks, phrases
+from rbm_tf.inference import checks, phrases, reasons, span_checks
+from rbm_tf.inference.protection import as_typed
 from rbm_tf.inference.request import Answers, Request, first_reason
+from rbm_tf.inference.steering import Steering
 from rbm_tf.models.model import Model
 from rbm_tf.ops.log_space import LOG_ZERO, is_possible
 from rbm_tf.ops.loops import gather_rows, indices_where
 from rbm_tf.search.beam import Hypotheses
+from rbm_tf.text import english
 from rbm_tf.text.codecs.codec import Candidates
 from rbm_tf.text.restore import restore_text
 from rbm_tf.text.sequences import END, Sequences
-from rbm_tf.text.tokenizer import Text, Tokens, tokenize, word_hashes
-
-EMPTY_INPUT = "the input is empty"
-TOO_LONG = "the sentence is longer than the model reads"
-NO_CANDIDATE = "the model wrote no candidate"
-ONLY_COPIES = "every candidate repeats the input"
-PHRASE_LOST = "every candidate loses a phrase to keep"
-FAILED_CHECKS = "every candidate changes what must stay, repeats itself or only reorders the input"
-SCORE_TOO_LOW = "no candidate reaches the minimum score"
+from rbm_tf.text.spans.protected import Protected
+from rbm_tf.text.tokenizer import Text, Tokens, tokenize
 
 
 class Selection:
@@ -31,7 +27,13 @@ class Selection:
         self._evaluator = model.evaluator if self._settings.evaluator_weight else None
 
     def __call__(
-        self, request: Request, source: Tokens, candidates: Hypotheses, in_order: bool
+        self,
+        request: Request,
+        source: Tokens,
+        candidates: Hypotheses,
+        in_order: bool,
+        protected: Protected | None = None,
+        steering: Steering | None = None,
     ) -> Answers:
         """Keeps the best `n` acceptable `candidates` of each source, or with `in_order` the first.
 
@@ -46,24 +48,51 @@ class Selection:
         is_too_long = self._codec.truncates(source)
         read = checks.Wording.of(source.words)
         kept_spans = phrases.locate(request.keep, source, unit)
+        verbatim = phrases.covered(kept_spans)
+
+        def by_source(passes: tf.Tensor) -> tf.Tensor:
+            return tf.reshape(passes, [batch, count])
 
         # Each test's [batch, count] survivors, under the reason to give if there are none.
         tests = {
-            EMPTY_INPUT: (source.lengths > 0)[:, None],
-            TOO_LONG: ~(is_too_long & self._settings.checks)[:, None],
-            NO_CANDIDATE: is_possible(candidates.scores) & (wording != ""),
+            reasons.EMPTY_INPUT: (source.lengths > 0)[:, None],
+            reasons.TOO_LONG: ~(is_too_long & self._settings.checks)[:, None],
         }
+        if protected is not None:
+            protected = protected.cut(tf.shape(source.words)[1])
+            verbatim |= phrases.covered(protected.spans)
+            tests[reasons.NOTHING_TO_REWORD] = span_checks.has_words_to_change(read, verbatim)[
+                :, None
+            ]
+            if self._codec.is_english:
+                tests[reasons.OTHER_LANGUAGE] = ~span_checks.is_foreign(read, verbatim)[:, None]
+        is_written = is_possible(candidates.scores) & (wording != "")
+        if steering is not None:
+            avoids = by_source(steering.avoided_in(found.texts, unit))
+            fits = by_source(steering.fits(found.words, tf.gather(source.words, sentences)))
+            # A search that its bans leave with nothing is no fault of the model's.
+            tests[reasons.WRONG_LENGTH] = (fits & is_written) | (steering.sign == 0)
+            tests[reasons.WORD_TO_AVOID] = avoids
+        tests[reasons.NO_CANDIDATE] = is_written
         if self._settings.skip_copies:
-            tests[ONLY_COPIES] = wording != self._wording(source)[:, None]
-        wanted = gather_rows((read.ids, kept_spans), sentences)
-        holds = phrases.holds_spans(word_hashes(found.words), *wanted)
-        tests[PHRASE_LOST] = tf.reshape(holds, [batch, count])
+            tests[reasons.ONLY_COPIES] = wording != self._wording(source)[:, None]
+        own_source, own_spans = gather_rows((read, kept_spans), sentences)
+        written = checks.Wording.of(found.words)
+        holds = phrases.holds_spans(written.ids, own_source.ids, own_spans)
+        tests[reasons.PHRASE_LOST] = by_source(holds)
+        if protected is not None:
+            holds = span_checks.keeps_spans(written, own_source, gather_rows(protected, sentences))
+            tests[reasons.SPAN_LOST] = by_source(holds)
+            tests[reasons.WRONG_ARTICLE] = by_source(
+                span_checks.articles_agree(written, own_source)
+            )
         if self._settings.checks:
             passes = checks.passes(
                 checks.Wording.of(checks.without_end_marks(found.draft).words),
-                *gather_rows((read, source.spaced, self._codec.unknown_words(source)), sentences),
+                own_source,
+                *gather_rows((source.spaced, self._codec.unknown_words(source)), sentences),
             )
-            tests[FAILED_CHECKS] = tf.reshape(passes, [batch, count]) & ~is_cut
+            tests[reasons.FAILED_CHECKS] = by_source(passes) & ~is_cut
         acceptable, fails = tf.ones([batch, count], tf.bool), {}
         for reason, survives in tests.items():
             acceptable &= survives
@@ -71,7 +100,7 @@ class Selection:
 
         log_scores = self._log_scores(found, candidates.scores, acceptable)
         acceptable &= tf.exp(log_scores) >= request.min_score[:, None]
-        fails[SCORE_TOO_LOW] = ~tf.reduce_any(acceptable, axis=1)
+        fails[reasons.SCORE_TOO_LOW] = ~tf.reduce_any(acceptable, axis=1)
         acceptable &= ~_repeats_an_earlier(wording, acceptable)
         if in_order:
             acceptable &= tf.cumsum(tf.cast(acceptable, tf.int32), axis=1) <= n
@@ -79,12 +108,7 @@ class Selection:
         log_scores, order = tf.math.top_k(tf.where(acceptable, log_scores, LOG_ZERO), n)
         is_filled, cut = (tf.gather(x, order, batch_dims=1) for x in (acceptable, is_cut))
         chosen = found.take(tf.reshape(order + count * tf.range(batch)[:, None], [-1]))
-        draft = checks.without_end_marks(chosen.draft) if self._settings.checks else chosen.draft
-        texts = restore_text(draft, source, chosen.sentences, unit, phrases.covered(kept_spans))
-        texts = tf.reshape(texts, [batch, n])
-        if self._settings.checks:
-            typed = tokenize(request.text, tf.shape(source.words)[1], unit=unit)
-            texts = checks.with_typed_endings(texts, typed)
+        texts = self._texts(request, chosen, verbatim, protected)
         return Answers(
             paraphrases=tf.where(is_filled, texts, ""),
             scores=tf.exp(log_scores),
@@ -92,6 +116,21 @@ class Selection:
             reason=first_reason(fails),
             truncated=is_too_long | tf.reduce_any(cut & is_filled, axis=1),
         )
+
+    def _texts(
+        self, request: Request, chosen: Candidates, verbatim: tf.Tensor, protected: Protected | None
+    ) -> tf.Tensor:
+        """[batch, n] the `chosen`, as the user reads them."""
+        source, unit = chosen.source, self._codec.unit
+        draft = checks.without_end_marks(chosen.draft) if self._settings.checks else chosen.draft
+        if protected is not None:
+            draft, source = as_typed(draft, source, protected, chosen.sentences)
+        texts = restore_text(draft, source, chosen.sentences, unit, verbatim)
+        texts = tf.reshape(texts, [-1, request.n[0]])
+        if not self._settings.checks:
+            return texts
+        typed = tokenize(request.text, tf.shape(source.words)[1], unit=unit)
+        return checks.with_typed_endings(texts, typed)
 
     def _log_scores(
         self, found: Candidates, likelihoods: tf.Tensor, acceptable: tf.Tensor
@@ -108,13 +147,17 @@ class Selection:
 
     def _wording(self, text: Text) -> tf.Tensor:
         """[rows] strings that are equal where two rows say the same; with `skip_copies`, even if
-        their spacing or punctuation differs."""
+        their spacing or punctuation differs, and with `protect` their contractions."""
         words, counted = text.words, text.words != ""
         if self._settings.skip_copies:
             counted &= ~tf.strings.regex_full_match(words, r"\pP+")
         else:
             words = words + " "
-        return tf.strings.reduce_join(tf.where(counted, words, ""), axis=1)
+        words = tf.where(counted, words, "")
+        if not (self._settings.skip_copies and self._settings.protect):
+            return tf.strings.reduce_join(words, axis=1)
+        in_full = english.spelled_out(tf.strings.reduce_join(words, axis=1, separator=" "))
+        return tf.strings.regex_replace(in_full, " ", "")
 
 
 def _repeats_an_earlier(wording: tf.Tensor, counted: tf.Tensor) -> tf.Tensor:

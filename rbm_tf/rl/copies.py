@@ -22,9 +22,7 @@ def is_near_copy(found: Candidates, threshold: float) -> tf.Tensor:
 
 def _bare(text: Text) -> tuple[tf.Tensor, Sequences]:
     """Each row [rows] without spaces, and its words."""
-    joined = tf.strings.reduce_join(text.words, axis=1, separator=" ")
-    for contraction, in_full in english.CONTRACTIONS.items():
-        joined = tf.strings.regex_replace(joined, rf"{contraction}\b", f" {in_full}")
+    joined = english.spelled_out(tf.strings.reduce_join(text.words, axis=1, separator=" "))
     words = tf.strings.split(tf.strings.regex_replace(joined, r"\pP", " "))
     hashes = word_hashes(words.to_tensor())
     return tf.strings.reduce_join(words, axis=1), Sequences.of_padded(hashes)

@@ -7,6 +7,7 @@ import tensorflow as tf
 from rbm_tf.models.generators.generator import DecoderState, Encoded, Generator
 from rbm_tf.ops import loops
 from rbm_tf.ops.log_space import LOG_ZERO, is_possible
+from rbm_tf.search.bans import Bans
 from rbm_tf.search.novelty import copying_costs
 from rbm_tf.text.sequences import END, PAD, START, UNKNOWN
 
@@ -41,6 +42,7 @@ def beam_search(
     length_penalty: float,
     ban_unknown: bool,
     novelty: tf.Tensor | None = None,
+    bans: Bans | None = None,
 ) -> Hypotheses:
     """The `beam_size` best sentences found for each source.
 
@@ -64,6 +66,9 @@ def beam_search(
         if novelty is not None:
             own_source = loops.gather_rows((encoded.source.ids, novelty), sentences)
             log_probs -= copying_costs(previous[:, None], words, *own_source)
+        if bans is not None:
+            is_banned = loops.gather_rows(bans, sentences).forbid(previous, words, length)
+            log_probs = tf.where(is_banned, LOG_ZERO, log_probs)
         log_probs = tf.reshape(log_probs + search.log_probs[:, None], [active, -1])
         words = tf.reshape(words, [active, -1, 1])
         extended = tf.concat([tf.repeat(search.prefixes, count, axis=1), words], axis=2)

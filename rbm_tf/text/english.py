@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+import tensorflow as tf
+
 
 def _words(text: str) -> tuple[str, ...]:
     return tuple(text.split())
@@ -23,9 +25,49 @@ QUESTION_WORDS = _words("what which who whom whose when where why how")
 AUXILIARIES = _words(
     "am is are was were do does did have has had can could will would shall should may might must"
 )
+SUBJECTS = _words("i you he she we they")
 QUESTION_OPENERS = (*QUESTION_WORDS, *AUXILIARIES, "whats")
+# Before a name, one of these is not its first word.
+SENTENCE_OPENERS = QUESTION_OPENERS + _words(
+    "a an the this that these those my your our his her their its any some all every no if but and"
+    " so as in on at to for from with about after before since please hi hello hey dear thanks yes"
+    " add ask book bring buy call cancel check choose click compare contact create delete download"
+    " email enable explain find get give install invite join learn let list make meet message"
+    " order pay play press put read remind remove run search see select send show start stop take"
+    " tell text try turn update use visit watch"
+)
+# An answer of only these has no other wording that is sure to mean the same.
+REPLIES = _words("yes yeah yep yup no nope nah ok okay not none never nothing")
+COURTESIES = _words("please thanks thank you sure sorry really")
+# A full stop after one of these seldom ends the sentence.
+ABBREVIATIONS = _words(
+    "mr mrs ms dr prof jr sr gen sgt capt col lt gov sen rev st mt ft ave rd vs etc approx rs inc"
+    " ltd corp co pvt dept govt univ fig vol jan feb apr aug sep sept oct nov dec"
+)
+# Patterns for a word that starts with the sound of a vowel, and the exceptions to that.
+TAKES_AN = r"[aeiouàéè].*|(?:hour|honest|hono|heir).*|8.*|1[18](?:\D.*)?|[fhlmnrsx](?:[^aeiouy]+)?"
+TAKES_A_DESPITE_A_VOWEL = (
+    r"(?:eu|ewe|u[bfkrstv][aeiou]|uni(?:[^mnd]|mo|di)|unan|ukr|u\.).*|once|one|u[^aeiouynpmg]*"
+)
+# These tell English from French, Spanish, German, Italian, Portuguese and Dutch.
+OWN_WORDS = _words(
+    "the and of to is are were be been it its this that these those my your our their his she we"
+    " you they what which who when where why how can could would should does did have with from at"
+    " about not please there"
+)
+FOREIGN_WORDS = _words(
+    "un une le la les des du de et est je tu il elle nous vous ne pas pour avec dans sur que qui"
+    " quel quelle où ce cette mon ma mes votre au aux à en"
+    " el los las una es está y por para con qué cómo dónde cuándo cuál mi su del al se lo puedo"
+    " quiero tengo"
+    " der das ein eine einen ist sind ich sie wir nicht und mit für von zu wie wo mein meine den"
+    " dem kann bitte auf"
+    " gli di che è sono della mio mia posso vorrei"
+    " um uma não meu minha onde como quero você da em é"
+    " het een ik niet voor mijn hoe waar wat naar"
+)
 # In the order in which to replace them.
-CONTRACTIONS = {
+_CONTRACTIONS = {
     "can(?:'t|not)": "can not",
     "won't": "will not",
     "n't": "not",
@@ -40,3 +82,10 @@ CONTRACTIONS = {
 
 def pattern(words: Iterable[str]) -> str:
     return "|".join(words)
+
+
+def spelled_out(texts: tf.Tensor) -> tf.Tensor:
+    """`texts`, which are lower-case words with spaces between, without contractions."""
+    for contraction, in_full in _CONTRACTIONS.items():
+        texts = tf.strings.regex_replace(texts, rf"{contraction}\b", f" {in_full}")
+    return texts

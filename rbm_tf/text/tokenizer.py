@@ -94,6 +94,17 @@ def tokenize(
     return Tokens(texts, pad(_normalize(typed, unit)), pad(typed), spaced, lengths, truncated)
 
 
+def count_tokens(texts: tf.Tensor) -> tf.Tensor:
+    """[batch] the words and marks in each of `texts`, which are valid UTF-8."""
+    return tf.cast(_split(texts, "words")[0].row_lengths(), tf.int32)
+
+
+def delimited(texts: tf.Tensor, unit: TokenUnit) -> tf.Tensor:
+    """[batch] every token between two tabs, so that a phrase's tokens are found as a substring."""
+    words = _normalize(_split(texts, unit)[0], unit)
+    return tf.strings.reduce_join(words.with_values("\t" + words.values + "\t"), axis=1)
+
+
 def word_hashes(words: tf.Tensor) -> tf.Tensor:
     """An int64 for each of `words`, and 0 for padding. Numbers compare faster than strings."""
     hashes = tf.strings.to_hash_bucket_fast(words, 2**63 - 1) + 1

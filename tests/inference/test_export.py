@@ -21,7 +21,7 @@ from tests.tiny import enumerable_model
 
 # Those that an export may use. Each is in TensorFlow or tensorflow-text 2.20.
 SERVER_OPS = Path(__file__).with_name("server_ops.txt").read_text().split()
-TEXTS = ["How far is Oslo from Zanzibar?", "", "who founded acme", "Who is Bo? Where is Lima?"]
+TEXTS = ["How far is Oslo from Zanzibar?", "", "- who founded {x}", "Who is Bo? Where is Lima?"]
 OWN_OPTIONS = [
     {"n": 1},
     {"n": 4, "sample": True, "temperature": 0.7, "seed": 5, "top_k": 9},
@@ -82,6 +82,7 @@ def exported(trained, tmp_path_factory, pytestconfig):
     folder = tmp_path_factory.mktemp("export")
     directory = shutil.copytree(trained[0], folder / "model")
     settings = {"by_sentence": True, "evaluator_weight": 0.5, "novelty": 0.1, "checks": True}
+    settings["protect"] = True
     paraphraser = rbm_tf.train(model_dir=directory, overrides={"decode": settings})
     (folder / "served" / "7").mkdir(parents=True)
     flags = f"--model_dir={directory}", f"--output_dir={folder / 'served'}"

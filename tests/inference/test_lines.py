@@ -34,8 +34,26 @@ def test_sentences_are_rejoined_as_they_were_spaced_and_none_is_lost():
     assert found.truncated.numpy().tolist() == [True, False, False, False, False]
 
 
-def split(text):
-    return to_strings(split_sentences(to_tensor([text]), tf.constant([True])).values)
+def test_with_markup_a_line_keeps_its_indentation():
+    found = by_sentence(scripted, Request.of(to_tensor(["  One. \n"]), n=3), markup=True)
+    assert to_strings(found.paraphrases[0]) == ["  1a. \n", "  1b. \n", ""]
+
+
+def split(text, markup=False):
+    return to_strings(split_sentences(to_tensor([text]), tf.constant([True]), markup).values)
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        'Run `a. B` or <a title="Go. Now">this</a>.| Or [it. Too](x)',
+        "<p>One.</p>|<p>Two</p>| Three<br>|Four",
+        "**One.**| Two {n, select, a {Hi. You} other {No}}",
+        "> 1. One|\n> 2. Two",
+    ],
+)
+def test_where_sentences_end_in_markup(marked):
+    assert split(marked.replace("|", ""), markup=True) == marked.split("|")
 
 
 @pytest.mark.parametrize(

@@ -4,9 +4,11 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas
 import pytest
 
 from rbm_tf import Paraphraser, RbmError
+from rbm_tf.inference.options import _warn_once
 from rbm_tf.storage.manifest import Manifest
 from rbm_tf.storage.model import save_part
 from rbm_tf.storage.model_directory import ModelDirectory
@@ -107,7 +109,10 @@ def test_a_cut_input_is_never_silent(paraphraser, caplog):
         (["a"], {"keep": "a"}, "keep must be a list of phrases, not one str"),
         (["a"], {"keep": ["a", 5]}, r"keep\[1\] must be a string"),
         (["a"], {"keep": [["a"], ["b"]]}, "2 lists of phrases, and there are 1 texts"),
-        (["a"], {"temperature": 0.5}, "set sample too"),
+        ({"text": ["a"]}, {}, "not a dict; pass the column"),
+        (pandas.DataFrame({"text": ["a"]}), {}, "not a DataFrame; pass the column"),
+        (["a"], {"avoid": "word"}, "avoid must be a list"),
+        (["a"], {"length": "short"}, "length must be shorter or longer"),
         (["a"], {"sample": True, "temperature": 0}, "temperature must be"),
         (["a"], {"sample": True, "seed": -1}, "seed must be"),
     ],
@@ -143,3 +148,10 @@ def test_a_moved_model_alone_in_a_fresh_process_answers_as_it_did_when_saved(tmp
     assert [[tuple(item) for item in x] for x in found] == plain(in_memory.paraphrase(texts))
     assert all(found)
     assert scores == pytest.approx(in_memory.score(texts, texts[::-1]), abs=1e-5)
+
+
+def test_an_option_that_would_do_nothing_gets_a_warning_and_an_answer(paraphraser, caplog):
+    _warn_once.cache_clear()
+    texts = ["Who founded Acme?"]
+    assert paraphraser.paraphrase(texts, seed=3, top_k=2) == paraphraser.paraphrase(texts)
+    assert caplog.messages == [f"{x} has no effect without sample" for x in ("top_k", "seed")]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from rbm_tf.inference import checks, selection
+from rbm_tf.inference import checks, reasons, selection
 from rbm_tf.inference.paraphraser import Paraphraser
 from rbm_tf.inference.request import REQUEST_SPEC, Request
 from rbm_tf.models.architectures import new_generator
@@ -79,11 +79,11 @@ def test_a_paraphrase_that_ran_into_the_length_limit_is_flagged():
 
 
 def test_an_empty_answer_has_its_reason():
-    assert answers("Log in?", {"log in": 0.9})[2] == selection.ONLY_COPIES
-    assert answers("Log in?", {"": 0.9, "?": 0.5, "sign in": 0})[2] == selection.NO_CANDIDATE
-    assert answers(" ", {"sign in": 0.9})[2] == selection.EMPTY_INPUT
-    assert answers("Log in?", {"sign in": 0.4}, min_score=0.5)[2] == selection.SCORE_TOO_LOW
-    assert checked("log in " * LIMIT, "sign in") == selection.TOO_LONG
+    assert answers("Log in?", {"log in": 0.9})[2] == reasons.ONLY_COPIES
+    assert answers("Log in?", {"": 0.9, "?": 0.5, "sign in": 0})[2] == reasons.NO_CANDIDATE
+    assert answers(" ", {"sign in": 0.9})[2] == reasons.EMPTY_INPUT
+    assert answers("Log in?", {"sign in": 0.4}, min_score=0.5)[2] == reasons.SCORE_TOO_LOW
+    assert checked("log in " * LIMIT, "sign in") == reasons.TOO_LONG
 
 
 def test_the_score_mixes_the_evaluators_with_the_generators():
@@ -98,8 +98,8 @@ def test_the_score_mixes_the_evaluators_with_the_generators():
     [
         ("can i use apple pay ?", "apple pay", "Can I use Apple Pay?"),
         ("can i use apple pay ?", "", "Can I use apple Pay?"),
-        ("can i pay with apple ?", "absent\nAPPLE  PAY", selection.PHRASE_LOST),
-        ("can i use apple ?", "apple pay", selection.PHRASE_LOST),
+        ("can i pay with apple ?", "absent\nAPPLE  PAY", reasons.PHRASE_LOST),
+        ("can i use apple ?", "apple pay", reasons.PHRASE_LOST),
         ("can i use apple ?", "apple\nple pay\npay apple", "Can I use Apple?"),
     ],
 )
@@ -114,7 +114,7 @@ def test_a_kept_word_is_not_mistaken_for_its_twin():
 
 
 def test_a_phrase_is_kept_as_often_as_it_came():
-    assert checked("my card to my card", "my card to it", keep="my card") == selection.PHRASE_LOST
+    assert checked("my card to my card", "my card to it", keep="my card") == reasons.PHRASE_LOST
 
 
 @pytest.mark.parametrize(
@@ -166,7 +166,7 @@ def test_what_passes_the_checks_ends_as_the_input_does(text, candidate, shown):
     ],
 )
 def test_what_fails_the_checks(text, candidate):
-    assert checked(text, candidate) == selection.FAILED_CHECKS
+    assert checked(text, candidate) == reasons.FAILED_CHECKS
     assert answers(text, {candidate: 0.5})[2] == ""
 
 

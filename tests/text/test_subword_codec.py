@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rbm_tf.config.presets import load_config
-from rbm_tf.inference import selection
+from rbm_tf.inference import reasons, selection
 from rbm_tf.inference.request import Request
 from rbm_tf.models.model import GeneratorPart, Model
 from rbm_tf.search.beam import Hypotheses
@@ -108,13 +108,13 @@ def test_spans_may_change_places_and_an_invented_one_spoils_the_output(t5):
         ("Is it iPhone?", "Is the IPHONE it?", "", "Is the iPhone it?"),
         ("is it", "Is It Like That?", "", "is it like that"),
         ("Apple Pay, is it?", "Is there apple pay?", "apple pay", "Is there Apple Pay?"),
-        ("Apple Pay, is it?", "Is there Pay by Apple?", "apple pay", selection.PHRASE_LOST),
+        ("Apple Pay, is it?", "Is there Pay by Apple?", "apple pay", reasons.PHRASE_LOST),
         ("Is {x} $1,000 🙂", "Does {x} cost $1,000 🙂?", "", "Does {x} cost $1,000 🙂"),
-        ("Is it $1,000?", "Does it cost $100?", "", selection.FAILED_CHECKS),
-        ("Is it in Ñandú?", "Is it near?", "", selection.FAILED_CHECKS),
-        ("Who is Zorblat?", "What is Zorbat?", "", selection.FAILED_CHECKS),
-        ("Who is it?", "who is it !", "", selection.ONLY_COPIES),
-        ("q" * 2 * LIMIT, "Who is it?", "", selection.TOO_LONG),
+        ("Is it $1,000?", "Does it cost $100?", "", reasons.FAILED_CHECKS),
+        ("Is it in Ñandú?", "Is it near?", "", reasons.FAILED_CHECKS),
+        ("Who is Zorblat?", "What is Zorbat?", "", reasons.FAILED_CHECKS),
+        ("Who is it?", "who is it !", "", reasons.ONLY_COPIES),
+        ("q" * 2 * LIMIT, "Who is it?", "", reasons.TOO_LONG),
     ],
 )
 def test_case_phrases_and_literals_come_through_or_the_row_says_why(

@@ -33,6 +33,7 @@ class GeneratorCodec(Codec):
     """Its first four ids are those of `sequences`."""
 
     unit: TokenUnit = "words"
+    is_english = False  # whether the generator is known to write no other language
 
     @abc.abstractmethod
     def encode_source(self, source: Tokens) -> Sequences:

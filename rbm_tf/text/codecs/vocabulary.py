@@ -1,12 +1,14 @@
 """The generator's words, and the per-sentence ids that let it copy the words it lacks."""
 
 import collections
+import itertools
 from collections.abc import Mapping, Sequence
 
 import tensorflow as tf
 
 from rbm_tf.config.settings import TokenUnit
 from rbm_tf.text.codecs.codec import GeneratorCodec
+from rbm_tf.text.english import FOREIGN_WORDS
 from rbm_tf.text.restore import Draft
 from rbm_tf.text.sequences import PAD, UNKNOWN, Sequences
 from rbm_tf.text.tokenizer import SENTENCE_ENDS, Tokens, split_words
@@ -14,6 +16,7 @@ from rbm_tf.text.tokenizer import SENTENCE_ENDS, Tokens, split_words
 # The tokenizer splits at "<", so no user's word can collide with these.
 UNKNOWN_WORD = "<unk>"
 _SPECIAL_SPELLINGS = {"<pad>": "", UNKNOWN_WORD: "[UNK]", "<s>": "", "</s>": ""}
+_COMMONEST_WORDS = 100
 
 
 def count_words(
@@ -60,6 +63,8 @@ class Vocabulary(GeneratorCodec):
         self.written = tf.constant(list(entries.values()))
         self.table = index_table(list(entries), UNKNOWN)
         self.resources = [self.table]
+        commonest = set(itertools.islice(spellings, _COMMONEST_WORDS))
+        self.is_english = "the" in commonest and commonest.isdisjoint(FOREIGN_WORDS)
 
     @classmethod
     def from_sentences(

@@ -1,0 +1,15 @@
+"""Why a text has no paraphrase, in the words that users read."""
+
+EMPTY_INPUT = "the input is empty"
+TOO_LONG = "the sentence is longer than the model reads"
+NOTHING_TO_REWORD = "the input has no words that may change"
+OTHER_LANGUAGE = "the input is not in the model's language"
+NO_CANDIDATE = "the model wrote no candidate"
+ONLY_COPIES = "every candidate repeats the input"
+PHRASE_LOST = "every candidate loses a phrase to keep"
+SPAN_LOST = "every candidate breaks a name, a placeholder, markup or brackets"
+WRONG_ARTICLE = 'every candidate has "a" for "an", or the reverse'
+WORD_TO_AVOID = "every candidate has a word to avoid"
+WRONG_LENGTH = "no candidate has the length that was asked for"
+FAILED_CHECKS = "every candidate changes what must stay, repeats itself or only reorders the input"
+SCORE_TOO_LOW = "no candidate reaches the minimum score"

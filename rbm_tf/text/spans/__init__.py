@@ -1,0 +1,1 @@
+"""Protected spans: what a paraphrase holds as typed, whichever codec the generator has."""
