@@ -75,7 +75,8 @@ class Selection:
             tests[reasons.WORD_TO_AVOID] = avoids
         tests[reasons.NO_CANDIDATE] = is_written
         if self._settings.skip_copies:
-            tests[reasons.ONLY_COPIES] = wording != self._wording(source)[:, None]
+            new, old = (self._wording(text, protected is not None) for text in (found, source))
+            tests[reasons.ONLY_COPIES] = by_source(new) != old[:, None]
         own_source, own_spans = gather_rows((read, kept_spans), sentences)
         written = checks.Wording.of(found.words)
         holds = phrases.holds_spans(written.ids, own_source.ids, own_spans)
@@ -145,19 +146,19 @@ class Selection:
         weight = self._settings.evaluator_weight
         return weight * log_judged + (1 - weight) * likelihoods
 
-    def _wording(self, text: Text) -> tf.Tensor:
+    def _wording(self, text: Text, in_full: bool = False) -> tf.Tensor:
         """[rows] strings that are equal where two rows say the same; with `skip_copies`, even if
-        their spacing or punctuation differs, and with `protect` their contractions."""
+        their spacing or punctuation differs, and `in_full` their contractions."""
         words, counted = text.words, text.words != ""
         if self._settings.skip_copies:
             counted &= ~tf.strings.regex_full_match(words, r"\pP+")
         else:
             words = words + " "
         words = tf.where(counted, words, "")
-        if not (self._settings.skip_copies and self._settings.protect):
+        if not in_full:
             return tf.strings.reduce_join(words, axis=1)
-        in_full = english.spelled_out(tf.strings.reduce_join(words, axis=1, separator=" "))
-        return tf.strings.regex_replace(in_full, " ", "")
+        spaced = english.spelled_out(tf.strings.reduce_join(words, axis=1, separator=" "))
+        return tf.strings.regex_replace(spaced, " ", "")
 
 
 def _repeats_an_earlier(wording: tf.Tensor, counted: tf.Tensor) -> tf.Tensor:

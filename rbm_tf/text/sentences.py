@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 import tensorflow as tf
-import tensorflow_text as tf_text
 
 from rbm_tf.text import english
 from rbm_tf.text.spans.patterns import BLOCK_END, UNBROKEN
+from rbm_tf.text.splitting import regex_split
 
 # The tokenizer reads a control character as white space, so replacing the user's own is harmless.
 _MARK = "\x01"
@@ -52,7 +52,7 @@ def spans_sentences(phrases: tf.Tensor) -> tf.Tensor:
 
 
 def _mind_markup(marked: tf.Tensor) -> tf.Tensor:
-    pieces = tf_text.regex_split(_mark_ends(marked, _MARKUP_REWRITES), UNBROKEN, "(?s).*")
+    pieces = regex_split(_mark_ends(marked, _MARKUP_REWRITES), UNBROKEN).pieces
     is_unbroken = tf.strings.regex_full_match(pieces.values, UNBROKEN)
     unmarked = tf.strings.regex_replace(pieces.values, _MARK, "")
     return tf.strings.reduce_join(

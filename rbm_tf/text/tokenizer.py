@@ -12,6 +12,7 @@ import tensorflow_text as tf_text
 
 from rbm_tf.config.settings import TokenUnit
 from rbm_tf.progress import in_chunks
+from rbm_tf.text.splitting import Split, regex_split
 
 DESCRIPTIONS = {
     "words": "lower-cased words and punctuation marks, split by rbm_tf's tokenizer",
@@ -96,12 +97,12 @@ def tokenize(
 
 def count_tokens(texts: tf.Tensor) -> tf.Tensor:
     """[batch] the words and marks in each of `texts`, which are valid UTF-8."""
-    return tf.cast(_split(texts, "words")[0].row_lengths(), tf.int32)
+    return tf.cast(_split(texts, "words").pieces.row_lengths(), tf.int32)
 
 
 def delimited(texts: tf.Tensor, unit: TokenUnit) -> tf.Tensor:
     """[batch] every token between two tabs, so that a phrase's tokens are found as a substring."""
-    words = _normalize(_split(texts, unit)[0], unit)
+    words = _normalize(_split(texts, unit).pieces, unit)
     return tf.strings.reduce_join(words.with_values("\t" + words.values + "\t"), axis=1)
 
 
@@ -151,15 +152,13 @@ def single_spaced(texts: tf.Tensor) -> tf.Tensor:
     return tf.strings.strip(tf.strings.regex_replace(texts, f"[{_SPACES}]+", " "))
 
 
-def _split(
-    texts: tf.Tensor, unit: TokenUnit
-) -> tuple[tf.RaggedTensor, tf.RaggedTensor, tf.RaggedTensor]:
+def _split(texts: tf.Tensor, unit: TokenUnit) -> Split:
     """The tokens, and the offsets at which each starts and ends."""
     if unit == "characters":
         spaced = single_spaced(texts)
-        return tf_text.regex_split_with_offsets(tf_text.normalize_utf8(spaced, "NFC"), ".", ".")
+        return regex_split(tf_text.normalize_utf8(spaced, "NFC"), ".", ".")
     # Everything is a delimiter, and those that are not white space are kept.
-    return tf_text.regex_split_with_offsets(texts, f"[{_SPACES}]+|{_TOKEN}", f"[^{_SPACES}].*")
+    return regex_split(texts, f"[{_SPACES}]+|{_TOKEN}", f"[^{_SPACES}].*")
 
 
 def _normalize(typed: tf.RaggedTensor, unit: TokenUnit) -> tf.RaggedTensor:

@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import tensorflow as tf
-import tensorflow_text as tf_text
 
+from rbm_tf.text.splitting import regex_split
 from rbm_tf.text.tokenizer import Tokens
 
 # Trained adapters depend on this spelling.
@@ -57,7 +57,7 @@ class Lifter:
         A text with a stand-in that its source lacks becomes empty.
         """
         spans = self._spans(source).texts
-        pieces = tf_text.regex_split(texts, _ANY_STAND_IN, _ANY_STAND_IN)
+        pieces = regex_split(texts, _ANY_STAND_IN).pieces
         is_stand_in = _matches(pieces.values, _ANY_STAND_IN)
         digits = tf.strings.substr(
             tf.where(is_stand_in, pieces.values, f"{_STAND_IN}0"), len(_STAND_IN), 3

@@ -7,9 +7,9 @@ token's spelling puts either back wherever the paraphrase has moved it.
 from typing import NamedTuple
 
 import tensorflow as tf
-import tensorflow_text as tf_text
 
 from rbm_tf.text.spans import patterns
+from rbm_tf.text.splitting import regex_split
 from rbm_tf.text.tokenizer import Tokens, count_tokens, tokenize
 
 _matches = tf.strings.regex_full_match
@@ -32,7 +32,7 @@ class Protected(NamedTuple):
 def protect(texts: tf.Tensor, width: int) -> Protected:
     """Finds the spans of `texts` [batch], which are valid UTF-8."""
     delimiters = "|".join([patterns.FIRST_WORD, patterns.HIDDEN, patterns.SHOWN])
-    split = tf_text.regex_split(texts, delimiters, "(?s).*")
+    split = regex_split(texts, delimiters).pieces
     pieces, rows = split.values, tf.cast(split.value_rowids(), tf.int32)
 
     def joined(values: tf.Tensor) -> tf.Tensor:

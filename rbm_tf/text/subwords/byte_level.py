@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 import tensorflow as tf
-import tensorflow_text as tf_text
 
+from rbm_tf.text.splitting import regex_split
 from rbm_tf.text.subwords.model_proto import Algorithm, build_model
 from rbm_tf.text.subwords.tokenizer import Pieces, SubwordTokenizer
 
@@ -45,7 +45,7 @@ class ByteLevelTokenizer(SubwordTokenizer):
     def _split(self, texts: tf.Tensor) -> tf.RaggedTensor:
         if self._prefix_space:
             texts = tf.strings.regex_replace(texts, "^[^ ]", r" \0", replace_global=False)
-        return tf_text.regex_split(texts, _WORD, ".+")
+        return regex_split(texts, _WORD, ".+").pieces
 
     def _encode_words(self, words: tf.Tensor) -> tf.RaggedTensor:
         # Read as Latin-1, each byte is one character.

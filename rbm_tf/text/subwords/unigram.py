@@ -6,6 +6,7 @@ from typing import NamedTuple
 import tensorflow as tf
 import tensorflow_text as tf_text
 
+from rbm_tf.text.splitting import regex_split
 from rbm_tf.text.subwords.model_proto import Algorithm, build_model
 from rbm_tf.text.subwords.tokenizer import Pieces, SubwordTokenizer, lower
 
@@ -43,7 +44,7 @@ class UnigramTokenizer(SubwordTokenizer):
         if self._rules.form:
             texts = tf_text.normalize_utf8(texts, self._rules.form)
         # SentencePiece puts a space before each word again.
-        return tf_text.regex_split(texts, " ")
+        return regex_split(texts, " ", keep="").pieces
 
     def _encode_words(self, words: tf.Tensor) -> tf.RaggedTensor:
         return self._cutter.tokenize(words)

@@ -3,6 +3,7 @@
 import tensorflow as tf
 import tensorflow_text as tf_text
 
+from rbm_tf.text.splitting import regex_split
 from rbm_tf.text.subwords.tokenizer import Pieces, SubwordTokenizer, lower
 
 CONTINUATION = "##"
@@ -48,7 +49,7 @@ class WordPieceTokenizer(SubwordTokenizer):
             texts = tf.strings.regex_replace(tf_text.normalize_utf8(texts, "NFD"), r"\p{Mn}", "")
         if self._lower_case:
             texts = lower(texts)
-        return tf_text.regex_split(texts, rf"\pZ+|{self._alone}", self._alone)
+        return regex_split(texts, rf"\pZ+|{self._alone}", self._alone).pieces
 
     def _encode_words(self, words: tf.Tensor) -> tf.RaggedTensor:
         too_long = tf.strings.length(words, unit="UTF8_CHAR") > LONGEST_WORD
