@@ -19,6 +19,7 @@ from rbm_tf.augmenting.formats.output import text_stream
 from rbm_tf.augmenting.formats.rasa import RasaYaml
 from rbm_tf.augmenting.formats.rasa_markdown import RasaMarkdown
 from rbm_tf.augmenting.formats.splits import is_held_out_path
+from rbm_tf.data.reading.document import newline_of
 from rbm_tf.data.reading.json_records import open_json
 from rbm_tf.data.reading.lines import decode
 from rbm_tf.data.reading.options import ReadOptions
@@ -106,7 +107,7 @@ class Bundle:
             format = json_format(names[0], open_json(names[0], iter([content])), self._options, "")
         if format is None:
             return None
-        format.newline = detection.newline_of(detection.source_of(path, self._read(path)))
+        format.newline = newline_of(detection.source_of(path, self._read(path)))
         return _Member(paths, format)
 
     def _phrases(self, path: str, stem: str, language: str) -> Format | None:

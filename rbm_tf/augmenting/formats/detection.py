@@ -15,6 +15,7 @@ from rbm_tf.augmenting.formats.rasa_markdown import RasaMarkdown
 from rbm_tf.augmenting.formats.tables import TableFormat
 from rbm_tf.augmenting.formats.tagged_lines import TaggedLines
 from rbm_tf.data.reading.delimited import OneColumnError, read_delimited
+from rbm_tf.data.reading.document import newline_of
 from rbm_tf.data.reading.json_records import looks_like_json, open_json
 from rbm_tf.data.reading.lines import decode, first_lines, whole_lines
 from rbm_tf.data.reading.options import ReadOptions
@@ -62,10 +63,6 @@ def yaml_format(name: str, content: str) -> Format:
 def whole_text(pieces: Iterator[str]) -> str:
     """With an end to its last line."""
     return "".join(pieces).removesuffix("\n") + "\n"
-
-
-def newline_of(source: Source) -> str:
-    return "\r\n" if re.search(rb"\r\0*\n", source.head) else ""
 
 
 def source_of(name: str, content: bytes) -> Source:

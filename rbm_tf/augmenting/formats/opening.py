@@ -8,6 +8,7 @@ from pathlib import Path
 from rbm_tf.augmenting.formats import aligned, detection, storage
 from rbm_tf.augmenting.formats.dataset import Dataset, Writing
 from rbm_tf.augmenting.formats.output import check_files
+from rbm_tf.data.reading.document import newline_of
 from rbm_tf.data.reading.lines import decode
 from rbm_tf.data.reading.options import ReadOptions
 from rbm_tf.data.reading.streams import STDIN, ZIP_MAGIC, display_name, open_source, suffix_of
@@ -71,7 +72,7 @@ def _aligned_files(names: list[str], writing: Writing | None, reading: ReadOptio
         with open_source(name) as source:
             contents.append(detection.whole_text(decode(source, reading.encoding)))
     format = aligned.AlignedFiles(names, contents)
-    format.newline = detection.newline_of(source)
+    format.newline = newline_of(source)
     if writing:
         outputs = aligned.output_paths(list(map(Path, names)), writing.output)
         check_files(names, outputs, writing.overwrite)
