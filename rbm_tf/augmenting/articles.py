@@ -3,12 +3,10 @@
 import re
 import unicodedata
 
+from rbm_tf.text.english import TAKES_A_DESPITE_A_VOWEL, TAKES_AN
+
 _FIRST_WORD = re.compile(r"\d+|[^\W\d_]+")
-_SPELLED_OUT = re.compile(r"\w|[A-Z]{2,3}|(?i:[^aeiouy]+|u[^aeiouygmnp]+)")  # x, SUV, mp, usb
-_VOWEL_SOUND = re.compile(
-    r"8|1[18](?:\d{3})*$|hour|hono|honest|heir"
-    r"|(?!eu|ewe|once$|one$|u[bfklrstv][aeiou]|ukr|uga|unan|uni(?![mnd]))[aeiou]"
-)
+_INITIALS = re.compile("[A-Z]{2,3}")
 # In the middle of a sentence, "A" is a name, as in "plan A".
 _ARTICLE_AT_END = re.compile(r"(?:(?<![\w'’./-])(an?|An|AN)|(?:^\W*|[.?!]\s+)(A))\s+[\"'“‘(]?$")
 
@@ -31,6 +29,6 @@ def with_fitting_article(before: str, words: str) -> str:
 def _takes_an(words: str) -> bool:
     unaccented = "".join(unicodedata.normalize("NFD", character)[0] for character in words)
     word = next(iter(_FIRST_WORD.findall(unaccented)), "")
-    if word.isalpha() and _SPELLED_OUT.fullmatch(word):
-        return word[0].lower() in "aefhilmnorsx"
-    return bool(_VOWEL_SOUND.match(word.lower()))
+    # "SUV" is said letter by letter.
+    word = (word[0] if _INITIALS.fullmatch(word) else word).lower()
+    return bool(re.fullmatch(TAKES_AN, word)) and not re.fullmatch(TAKES_A_DESPITE_A_VOWEL, word)

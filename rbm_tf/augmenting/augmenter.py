@@ -113,7 +113,7 @@ class Augmenter:
         options, swaps = self._job.options, []
         for row, item in enumerate(items):
             own = NewExample(item.text, item.entities, _SCORE_OF_OWN_WORDING)
-            gaps = 0 if getattr(options, "length", None) else options.n - len(new[row])
+            gaps = 0 if options.length else options.n - len(new[row])
             for rank, (text, entities, score) in enumerate([*new[row], *[own] * gaps]):
                 if swapped := self._swapper.swap(Annotated(text, entities), rank):
                     place = rank if rank < len(new[row]) else None

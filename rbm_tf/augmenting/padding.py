@@ -7,10 +7,11 @@ Given "[Oslo](city)", the model must keep the entity and must change something, 
 import re
 
 from rbm_tf.augmenting.entities import Entities, places
+from rbm_tf.text import english
 
 _WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)*")
 _POLITE = re.compile(r"please|pls|kindly|thanks")
-_REPLY = re.compile(r"yes|yeah|yep|yup|sure|ok|okay|no|nope|nah|not|none|never|nothing|thanks")
+_REPLY = re.compile(english.pattern([*english.REPLIES, "thanks"]))
 # Words that lead up to another, and so end no sound phrase.
 _LEADING = re.compile(
     r"a|an|the|my|and|or|but|to|from|in|on|at|of|for|with|by|via|near|about|is|are|was|were"

@@ -57,7 +57,7 @@ class Swapper:
         return example if text == entities.plain else entities.carried_to(text)
 
     def _is_avoided(self, text: str) -> bool:
-        return any(_holds(text, phrase) for phrase in getattr(self._job.options, "avoid", ()))
+        return any(_holds(text, phrase) for phrase in self._job.options.avoid)
 
 
 def _holds(text: str, phrase: str) -> bool:

@@ -81,10 +81,11 @@ def _print_document(
         document = read_document(flag_values.input, flag_values.encoding)
     if flag_values["n"].present:
         logger.warning("--n has no effect on a document, which takes the best paraphrase")
+    options["n"] = 1
     paraphraser = common_flags.load_paraphraser(flag_values)
 
     def best(texts: list[str]) -> list[str]:
-        answers = paraphraser.paraphrase(texts, **options | {"n": 1})
+        answers = paraphraser.paraphrase(texts, **options)
         if left := sum(not found for found in answers):
             logger.warning("%d of %d passages have no paraphrase, and stay", left, len(texts))
         return [

@@ -10,8 +10,8 @@ from rbm_tf.models.model import Model
 from rbm_tf.ops.log_space import LOG_ZERO, is_possible
 from rbm_tf.ops.loops import gather_rows, indices_where
 from rbm_tf.search.beam import Hypotheses
-from rbm_tf.text import english
 from rbm_tf.text.codecs.codec import Candidates
+from rbm_tf.text.contractions import spelled_out
 from rbm_tf.text.restore import restore_text
 from rbm_tf.text.sequences import END, Sequences
 from rbm_tf.text.spans.protected import Protected
@@ -157,7 +157,7 @@ class Selection:
         words = tf.where(counted, words, "")
         if not in_full:
             return tf.strings.reduce_join(words, axis=1)
-        spaced = english.spelled_out(tf.strings.reduce_join(words, axis=1, separator=" "))
+        spaced = spelled_out(tf.strings.reduce_join(words, axis=1, separator=" "))
         return tf.strings.regex_replace(spaced, " ", "")
 
 

@@ -4,8 +4,8 @@ import tensorflow as tf
 
 from rbm_tf.ops.loops import gather_rows
 from rbm_tf.rl.rouge import rouge_2
-from rbm_tf.text import english
 from rbm_tf.text.codecs.codec import Candidates
+from rbm_tf.text.contractions import spelled_out
 from rbm_tf.text.sequences import Sequences
 from rbm_tf.text.tokenizer import Text, word_hashes
 
@@ -22,7 +22,7 @@ def is_near_copy(found: Candidates, threshold: float) -> tf.Tensor:
 
 def _bare(text: Text) -> tuple[tf.Tensor, Sequences]:
     """Each row [rows] without spaces, and its words."""
-    joined = english.spelled_out(tf.strings.reduce_join(text.words, axis=1, separator=" "))
+    joined = spelled_out(tf.strings.reduce_join(text.words, axis=1, separator=" "))
     words = tf.strings.split(tf.strings.regex_replace(joined, r"\pP", " "))
     hashes = word_hashes(words.to_tensor())
     return tf.strings.reduce_join(words, axis=1), Sequences.of_padded(hashes)

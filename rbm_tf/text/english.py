@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable
 
-import tensorflow as tf
-
 
 def _words(text: str) -> tuple[str, ...]:
     return tuple(text.split())
@@ -37,17 +35,19 @@ SENTENCE_OPENERS = QUESTION_OPENERS + _words(
     " tell text try turn update use visit watch"
 )
 # An answer of only these has no other wording that is sure to mean the same.
-REPLIES = _words("yes yeah yep yup no nope nah ok okay not none never nothing")
-COURTESIES = _words("please thanks thank you sure sorry really")
+REPLIES = _words("yes yeah yep yup sure no nope nah ok okay not none never nothing")
+COURTESIES = _words("please thanks thank you sorry really")
 # A full stop after one of these seldom ends the sentence.
 ABBREVIATIONS = _words(
     "mr mrs ms dr prof jr sr gen sgt capt col lt gov sen rev st mt ft ave rd vs etc approx rs inc"
     " ltd corp co pvt dept govt univ fig vol jan feb apr aug sep sept oct nov dec"
 )
 # Patterns for a word that starts with the sound of a vowel, and the exceptions to that.
-TAKES_AN = r"[aeiouàéè].*|(?:hour|honest|hono|heir).*|8.*|1[18](?:\D.*)?|[fhlmnrsx](?:[^aeiouy]+)?"
+TAKES_AN = (
+    r"[aeiouàéè].*|(?:hour|honest|hono|heir).*|8.*|1[18](?:\d{3})*(?:\D.*)?|[fhlmnrsx][^aeiouy]*"
+)
 TAKES_A_DESPITE_A_VOWEL = (
-    r"(?:eu|ewe|u[bfkrstv][aeiou]|uni(?:[^mnd]|mo|di)|unan|ukr|u\.).*|once|one|u[^aeiouynpmg]*"
+    r"(?:eu|ewe|u[bfklrstv][aeiou]|uni(?:[^mnd]|mo|di)|unan|ukr|uga|u\.).*|once|one|u[^aeiouynpmg]*"
 )
 # These tell English from French, Spanish, German, Italian, Portuguese and Dutch.
 OWN_WORDS = _words(
@@ -66,26 +66,7 @@ FOREIGN_WORDS = _words(
     " um uma não meu minha onde como quero você da em é"
     " het een ik niet voor mijn hoe waar wat naar"
 )
-# In the order in which to replace them.
-_CONTRACTIONS = {
-    "can(?:'t|not)": "can not",
-    "won't": "will not",
-    "n't": "not",
-    "'s": "is",
-    "'re": "are",
-    "'m": "am",
-    "'ve": "have",
-    "'ll": "will",
-    "'d": "would",
-}
 
 
 def pattern(words: Iterable[str]) -> str:
     return "|".join(words)
-
-
-def spelled_out(texts: tf.Tensor) -> tf.Tensor:
-    """`texts`, which are lower-case words with spaces between, without contractions."""
-    for contraction, in_full in _CONTRACTIONS.items():
-        texts = tf.strings.regex_replace(texts, rf"{contraction}\b", f" {in_full}")
-    return texts

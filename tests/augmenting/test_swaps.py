@@ -71,3 +71,11 @@ def test_only_an_article_is_changed_and_its_case_is_kept():
     befores = "A ", "Yes. A ", "I WANT A ", 'add a "'
     afters = ["An ", "Yes. An ", "I WANT AN ", 'add an "']
     assert [with_fitting_article(x, "egg") for x in befores] == afters
+
+
+def test_a_swap_brings_in_no_word_to_avoid_and_no_row_of_the_same_length(script):
+    others = list(CITIES[1:])
+    assert all("Bonn" in x for x in swapped(TRIPS, avoid=others) if "seat 0" in x)
+    assert not all("Bonn" in x for x in swapped(TRIPS) if "seat 0" in x)
+    assert all("please" in x for x in swapped(TRIPS, length="longer"))
+    assert not all("please" in x for x in swapped(TRIPS))
