@@ -5,9 +5,9 @@ pretrain:
   minutes: null
   validate_every: 320
 fit_evaluator:
-  max_steps: 1200
+  max_steps: 1600
   minutes: null
-  validate_every: 600
+  validate_every: 800
   validation_examples: 600
   hard_negatives: 0
 reinforce:
