@@ -90,3 +90,17 @@ def test_the_manual_explains_every_setting_and_preset():
     manual = (Path(__file__).parents[1] / "docs" / "configuration.md").read_text()
     names = {key.rpartition(".")[2] for key in flatten(Config().model_dump())} | {*preset_files()}
     assert names <= set(re.findall(r"`(?:\w+\.)*(\w+)`", manual))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a0: &a0 [x]\n" + "".join(f"a{i + 1}: &a{i + 1} [{f'*a{i}, ' * 20}]\n" for i in range(12)),
+        "seed: " + "[" * 5000,
+        "seed: &self [*self]",
+    ],
+)
+def test_yaml_that_would_exhaust_the_memory_or_the_stack_is_refused(tmp_path, text):
+    (tmp_path / "config.yaml").write_text(text)
+    with pytest.raises(RbmError, match=r"row \d+: YAML .* the limit of"):
+        load_config(tmp_path / "config.yaml")

@@ -11,6 +11,7 @@ import pydantic
 import yaml
 
 from rbm_tf.config.settings import PARTS, PRETRAINED, Config
+from rbm_tf.config.yaml_limits import LimitedLoader, LimitError
 from rbm_tf.errors import RbmError
 
 ConfigSource = str | os.PathLike[str] | Mapping[str, Any]
@@ -155,7 +156,9 @@ def _legible(content: bytes, decode: Decode) -> str | bytes:
 
 def _parse_yaml(text: str | bytes, origin: str) -> Any:
     try:
-        return yaml.safe_load(text)
+        return yaml.load(text, LimitedLoader)
+    except LimitError as error:
+        raise RbmError(f"{origin}: {error}") from None
     except (yaml.YAMLError, ValueError) as error:
         raise RbmError(f"{origin}: not valid YAML: {' '.join(str(error).split())}") from None
 
