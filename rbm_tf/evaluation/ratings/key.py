@@ -65,7 +65,7 @@ class Key(pydantic.BaseModel):
 
 
 def write_key(key: Key, directory: Path) -> None:
-    write_text(directory / KEY_FILE, json.dumps(key.model_dump(), indent=2) + "\n")
+    write_text(directory / KEY_FILE, json.dumps(key.model_dump(), indent=2) + "\n", overwrite=False)
 
 
 def read_key(directory: Path) -> Key:

@@ -12,7 +12,7 @@ from openpyxl.worksheet.worksheet import Worksheet
 from rbm_tf.errors import RbmError
 from rbm_tf.evaluation.ratings.guideline import GUIDELINE
 from rbm_tf.evaluation.ratings.key import HANDOUT_FOLDER, KEY_FILE, SCALE, Item, Key, write_key
-from rbm_tf.files import atomic_writer
+from rbm_tf.files import atomic_folder, atomic_writer
 
 _WIDTHS = {"Item": 16, "Original": 60, "Paraphrase": 60, "Relevance": 12, "Fluency": 12}
 _WRAPPED = Alignment(wrap_text=True, vertical="top")
@@ -28,14 +28,16 @@ def write_study(key: Key, directory: Path) -> None:
             raise RbmError(
                 f"{path}: exists, and its sheets may be filled in; choose another --output_dir"
             )
-    write_key(key, directory)  # First, so that no sheet is ever without its key.
-    for rater in range(1, key.raters + 1):
-        workbook = Workbook()
-        # The sheet that opens is also the one that "Save as CSV" keeps.
-        _fill_ratings(workbook.active, key.sheet(rater))
-        _fill_guideline(workbook.create_sheet("Guideline"))
-        with atomic_writer(directory / HANDOUT_FOLDER / f"rater_{rater}.xlsx") as stream:
-            workbook.save(stream)
+    with atomic_folder(directory / HANDOUT_FOLDER, overwrite=False) as handouts:
+        for rater in range(1, key.raters + 1):
+            workbook = Workbook()
+            # The sheet that opens is also the one that "Save as CSV" keeps.
+            _fill_ratings(workbook.active, key.sheet(rater))
+            _fill_guideline(workbook.create_sheet("Guideline"))
+            with atomic_writer(handouts / f"rater_{rater}.xlsx") as stream:
+                workbook.save(stream)
+        # Last, so that a full disk leaves nothing in the way; but before the sheets appear.
+        write_key(key, directory)
 
 
 def _fill_ratings(sheet: Worksheet, rows: list[tuple[str, Item]]) -> None:

@@ -1,6 +1,8 @@
+import errno
 import subprocess
 import sys
 import zipfile
+from unittest import mock
 
 import openpyxl
 import pytest
@@ -82,3 +84,11 @@ def test_neither_verb_imports_tensorflow(study):
     )
     output = subprocess.check_output([sys.executable, "-c", script], cwd=study.parent, text=True)
     assert output.splitlines()[-1] == "[0, 0] False"
+
+
+def test_it_can_be_run_again_after_a_full_disk(make_sheets, tmp_path):
+    full = OSError(errno.ENOSPC, "No space left on device")
+    with mock.patch("openpyxl.Workbook.save", side_effect=[None, full]):
+        assert make_sheets()[0] == 2
+    assert not list((tmp_path / "study").iterdir())
+    assert make_sheets()[0] == 0
