@@ -25,7 +25,7 @@ from collections.abc import Sequence
 from absl import flags
 from tqdm import tqdm
 
-import rbm_tf
+from rbm_tf.cli import version
 from rbm_tf.errors import RbmError
 
 VERBS = (
@@ -92,7 +92,8 @@ def _dispatch(argv: Sequence[str]) -> None:
         print(__doc__, end="")
         return
     if verb == "--version":
-        print(f"rbm_tf {rbm_tf.__version__}")
+        for line in version.lines():
+            print(line, flush=True)
         return
     if verb not in VERBS:
         raise RbmError(f"no command {verb!r}; choose from {', '.join(VERBS)}")

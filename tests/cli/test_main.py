@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -12,17 +13,23 @@ MODEL = f"--model_dir={Path(__file__).parents[1] / 'fixtures' / 'format1' / 'mod
 
 
 def test_help_and_early_errors_do_not_import_tensorflow(tmp_path):
-    commands = [["--help"], ["--version"], *([verb, "--help"] for verb in VERBS)]
+    commands = [["--help"], *([verb, "--help"] for verb in VERBS)]
     commands += [["decode", "--m"], ["decode", "a", "--model_dir=absent"]]
     commands += [["train", "--model_dir=m", "--set=sed=1"], ["train", "--model_dir=m", "--data=no"]]
-    commands += [["decode", MODEL, "a", flag] for flag in ("--n=0", "--temperature=0.8")]
+    commands += [["decode", MODEL, "a", flag] for flag in ("--n=0", "--temperature=0")]
     script = (
         "import sys; from rbm_tf.cli.main import run\n"
         f"print([run(command) for command in {commands}], 'tensorflow' in sys.modules)"
     )
     output = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
-    assert output.splitlines()[-1] == f"{[0] * (2 + len(VERBS)) + [2] * 6} False"
+    assert output.splitlines()[-1] == f"{[0] * (1 + len(VERBS)) + [2] * 6} False"
     assert not list(tmp_path.iterdir())
+
+
+def test_the_version_comes_with_what_a_bug_report_needs(rbm):
+    status, stdout, _ = rbm("--version")
+    assert (status, stdout.splitlines()[0]) == (0, f"rbm_tf {rbm_tf.__version__}")
+    assert re.search(r"tensorflow 2\..*\nCPU features: \w.*\nDevice: \w.*\nBackend: \w+\n$", stdout)
 
 
 @pytest.mark.parametrize("verb", VERBS)
