@@ -6,9 +6,13 @@ The SavedModel takes raw strings and needs only TensorFlow and tensorflow-text t
 flags from --n on fix the options of its signature serving_default.
 """
 
+import functools
+
 from absl import flags
 
 from rbm_tf.cli import common_flags, decoding_flags
+from rbm_tf.config.settings import MAX_CANDIDATES
+from rbm_tf.inference.options import MAX_N, MAX_WORK
 
 
 def define_flags(flag_values: flags.FlagValues) -> None:
@@ -16,6 +20,11 @@ def define_flags(flag_values: flags.FlagValues) -> None:
     common_flags.define_model_flags(flag_values, stage=True, backend=False)
     usage = "The model's base path for TF Serving."
     flags.DEFINE_string("output_dir", None, usage, required=True, flag_values=flag_values)
+    integer = functools.partial(flags.DEFINE_integer, lower_bound=1, flag_values=flag_values)
+    usage = f"The width of paraphrase_batched's answers: {MAX_N} or --n, whichever is more."
+    integer("max_n", None, usage, upper_bound=MAX_CANDIDATES)
+    usage = "The most sentences times candidates for one row. A row with more gets a reason."
+    integer("max_work", MAX_WORK, usage, upper_bound=2**31 - 1)
     decoding_flags.define_flags(flag_values)
 
 
@@ -32,5 +41,7 @@ def run(flag_values: flags.FlagValues, arguments: list[str]) -> None:
             flag_values.output_dir,
             options,
             common_flags.plugins(flag_values),
+            flag_values.max_n,
+            flag_values.max_work,
         )
     )

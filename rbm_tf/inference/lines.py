@@ -10,6 +10,11 @@ from rbm_tf.text.sentences import spans_sentences, split_sentences
 from rbm_tf.text.spans.frames import between
 
 
+def sentences_of(request: Request, markup: bool) -> tf.RaggedTensor:
+    """[batch, sentences]. A line stays whole if a phrase to keep spans a sentence end."""
+    return split_sentences(request.text, ~spans_sentences(request.keep), markup)
+
+
 def by_sentence(
     answer: Callable[[Request], Answers], request: Request, markup: bool = False
 ) -> Answers:
@@ -18,7 +23,7 @@ def by_sentence(
     A sentence that has none stays as typed. The score is that of the worst one that changed.
     With `markup`, the line keeps its indentation, and is not split inside a tag or the like.
     """
-    pieces = split_sentences(request.text, ~spans_sentences(request.keep), markup)
+    pieces = sentences_of(request, markup)
     lines, line_count = tf.cast(pieces.value_rowids(), tf.int32), tf.size(request.text)
     gaps = tf.strings.regex_replace(pieces.values, r"(?s)\S.*", "")
     sentences = tf.strings.strip(pieces.values)

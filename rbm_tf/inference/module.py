@@ -7,7 +7,7 @@ import tensorflow as tf
 
 from rbm_tf.inference import phrases, reasons
 from rbm_tf.inference.checks import with_an_end_mark
-from rbm_tf.inference.lines import by_sentence
+from rbm_tf.inference.lines import by_sentence, sentences_of
 from rbm_tf.inference.options import MAX_TEXT_BYTES, Options
 from rbm_tf.inference.protection import around_spans
 from rbm_tf.inference.request import REQUEST_SPEC, Answers, Request, admit, fits
@@ -48,8 +48,9 @@ class ServingModule:
         score: `(sources, targets)` to the evaluator's probabilities, and whether a side was cut.
     """
 
-    def __init__(self, model: Model, backend: Backend):
-        self.model = model
+    def __init__(self, model: Model, backend: Backend, max_work: int | None = None):
+        """`max_work` is the most sentences × candidates for one row."""
+        self.model, self._max_work = model, max_work
         self._select = Selection(model) if model.generator else None
         # A search drops finished rows, which XLA cannot do.
         backend = "reference" if backend == "xla" else backend
@@ -107,6 +108,11 @@ class ServingModule:
                 chunk_sizes=tf.maximum(ROWS_AT_ONCE // counts, 1),
             )
 
+        if self._max_work is not None:
+            is_light = self._work(request, protects) <= self._max_work
+            too_much = reasons.TOO_MUCH_WORK.format(self._max_work)
+            refusal = tf.where(is_light | (refusal != ""), refusal, too_much)
+            request = request._replace(text=tf.where(is_light, request.text, ""))
         splits = config.decode.by_sentence
         answers = by_sentence(answer, request, protects) if splits else answer(request)
         # Selection saw neither what was hidden, nor a sentence that stayed as typed.
@@ -121,6 +127,13 @@ class ServingModule:
             reason=tf.where(refusal == "", answers.reason, refusal),
             truncated=answers.truncated | ~fits(asked.text),
         )
+
+    def _work(self, request: Request, markup: bool) -> tf.Tensor:
+        """[batch] each row's sentences × candidates."""
+        counts = self.candidate_count(request.n, request.temperature > 0, request.beam_size)
+        if not self.model.config.decode.by_sentence:
+            return counts
+        return counts * tf.cast(sentences_of(request, markup).row_lengths(), tf.int32)
 
     def _search_or_sample(
         self, request: Request, protected: Protected | None, steering: Steering | None

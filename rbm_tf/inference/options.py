@@ -14,6 +14,8 @@ from rbm_tf.errors import RbmError, check_integer
 
 MAX_TEXT_BYTES = 10_000
 MAX_PHRASES = 256  # to keep, in one text
+# An export's defaults: the width of its batched answers, and sentences × candidates for a row.
+MAX_N, MAX_WORK = 16, 1024
 LENGTHS = ("shorter", "longer")
 MODELS_OWN = -1.0  # in place of a setting from 0 to 1
 

@@ -2,6 +2,7 @@
 
 EMPTY_INPUT = "the input is empty"
 TOO_LONG = "the sentence is longer than the model reads"
+TOO_MUCH_WORK = "sentences times candidates must be at most {:,}; send fewer sentences in a row"
 NOTHING_TO_REWORD = "the input has no words that may change"
 OTHER_LANGUAGE = "the input is not in the model's language"
 NO_CANDIDATE = "the model wrote no candidate"

@@ -15,9 +15,11 @@ _TEXTS = ["How far is Earth from the Sun?", "I lost my card. Send a new one to {
 def write_warm_up(saved_model: Path, signatures: Collection[str]) -> None:
     """One request for each signature, which between them run every branch of the graphs."""
     texts = tf.constant(_TEXTS)
+    request = Request.of(texts, n=3, keep="Earth", temperature=[0.0, 1.0])
     inputs: dict[str, dict[str, Any]] = {
         "serving_default": {"text": texts},
-        "paraphrase": Request.of(texts, n=3, keep="Earth", temperature=[0.0, 1.0])._asdict(),
+        "paraphrase": request._asdict(),
+        "paraphrase_batched": request._replace(n=tf.ones_like(request.n))._asdict(),
         "score": {"source": texts, "target": texts[::-1]},
     }
     path = saved_model / "assets.extra" / "tf_serving_warmup_requests"
@@ -25,8 +27,8 @@ def write_warm_up(saved_model: Path, signatures: Collection[str]) -> None:
     with tf.io.TFRecordWriter(str(path)) as writer:
         for signature in signatures:
             log = prediction_log_pb2.PredictionLog()
-            request = log.predict_log.request
-            request.model_spec.signature_name = signature
+            sent = log.predict_log.request
+            sent.model_spec.signature_name = signature
             for name, values in inputs[signature].items():
-                request.inputs[name].CopyFrom(tf.make_tensor_proto(values.numpy(), values.dtype))
+                sent.inputs[name].CopyFrom(tf.make_tensor_proto(values.numpy(), values.dtype))
             writer.write(log.SerializeToString())

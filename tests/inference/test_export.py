@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 from unittest import mock
 
+import numpy as np
 import pytest
 
 import rbm_tf
@@ -86,17 +87,24 @@ def exported(trained, tmp_path_factory, pytestconfig):
     paraphraser = rbm_tf.train(model_dir=directory, overrides={"decode": settings})
     (folder / "served" / "7").mkdir(parents=True)
     flags = f"--model_dir={directory}", f"--output_dir={folder / 'served'}"
-    assert run(["export", *flags, "--n=2", "--beam_size=24"]) == 0
+    assert run(["export", *flags, "--n=2", "--beam_size=24", "--max_n=4"]) == 0
     assert sorted(path.name for path in (folder / "served").iterdir()) == ["7", "8"]
     shutil.rmtree(directory)
     moved = shutil.move(folder / "served" / "8", folder / "moved")
 
     awkward = ["bad \udcff bytes", "word " * 400_000, "word " * 30, "\0"]
+    own = own_options_request()
     requests = {
         "default": ("serving_default", {"text": TEXTS}),
         "large": ("serving_default", {"text": [*TEXTS * 30, *awkward]}),
         "none": ("serving_default", {"text": []}),
-        "own": ("paraphrase", own_options_request()),
+        "own": ("paraphrase", own),
+        "heavy": ("serving_default", {"text": ["Who is Bo? " * 42, "Who is Bo? " * 43]}),
+        **{
+            f"part {at}": ("paraphrase_batched", {key: x[at : at + 3] for key, x in own.items()})
+            for at in (0, 3, 6)
+        },
+        "one": ("paraphrase_batched", {key: x[:1] for key, x in own.items()}),
         "scores": ("score", {"source": TEXTS * 80 + awkward, "target": TEXTS[::-1] * 81}),
     }
     output = subprocess.check_output(
@@ -147,6 +155,23 @@ def test_each_row_may_have_its_own_options_and_a_bad_one_fails_alone(exported):
     assert served["own"]["reason"][len(OWN_OPTIONS) :] == list(REFUSED)
 
 
+def test_the_parts_of_a_request_that_the_server_splits_can_be_joined(exported):
+    served = exported[1]
+    # The parts' largest n are 4, 4 and 1.
+    joined = {
+        key: np.concatenate([served[f"part {at}"][key] for at in (0, 3, 6)]).tolist()
+        for key in served["own"]
+    }
+    assert joined["paraphrases"] == served["own"]["paraphrases"]
+    assert joined["reason"] == [x.replace("128", "4") for x in served["own"]["reason"]]
+    assert np.shape(served["one"]["scores"]) == (1, 4)
+
+
+def test_a_row_of_too_much_work_fails_alone(exported):
+    light, heavy = exported[1]["heavy"]["reason"]
+    assert "1,024" in heavy and "1,024" not in light
+
+
 def test_pairs_are_scored_as_score_does(exported):
     paraphraser, served = exported
     expected = paraphraser.score(TEXTS, TEXTS[::-1]) * 80
@@ -159,23 +184,15 @@ def test_it_needs_only_the_servers_ops_and_warms_every_signature(exported):
     assert set(served["ops"]) <= set(SERVER_OPS)
     assert served["unknown ops"] == []
     assert not [op for op in SERVER_OPS if op.startswith(("Rbm", "Cudnn")) or "PyFunc" in op]
-    assert served["warmed up"] == ["serving_default", "paraphrase", "score"]
+    assert served["warmed up"] == ["serving_default", "paraphrase", "paraphrase_batched", "score"]
 
 
 def test_the_signatures_never_gain_or_lose_an_input(exported):
+    own = ["beam_size", "keep", "min_score", "n", "novelty", "seed", "temperature", "text", "top_k"]
     assert {name: exported[1]["inputs"][name] for name in exported[1]["warmed up"]} == {
         "serving_default": ["text"],
-        "paraphrase": [
-            "beam_size",
-            "keep",
-            "min_score",
-            "n",
-            "novelty",
-            "seed",
-            "temperature",
-            "text",
-            "top_k",
-        ],
+        "paraphrase": own,
+        "paraphrase_batched": own,
         "score": ["source", "target"],
     }
 
