@@ -11,18 +11,23 @@ from rbm_tf.errors import RbmError
 
 if TYPE_CHECKING:
     from rbm_tf.augmenting.run import augment
-    from rbm_tf.inference.paraphraser import Paraphrase, Paraphraser, Paraphrases
+    from rbm_tf.inference.answers import Paraphrase, Paraphrases
+    from rbm_tf.inference.paraphraser import Paraphraser
     from rbm_tf.training.run import train
 
 __version__ = "0.1.0"
 __all__ = ["Paraphrase", "Paraphraser", "Paraphrases", "RbmError", "augment", "train"]
-_MODULES = {"augment": "augmenting.run", "train": "training.run"}
+_MODULES = {
+    "Paraphraser": "inference.paraphraser",
+    "augment": "augmenting.run",
+    "train": "training.run",
+}
 
 
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    module = _MODULES.get(name, "inference.paraphraser")
+    module = _MODULES.get(name, "inference.answers")
     return getattr(importlib.import_module(f"{__name__}.{module}"), name)
 
 

@@ -1,51 +1,18 @@
 """The Python API for a trained model."""
 
-import dataclasses
-import logging
 import os
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from collections.abc import Iterable
+from typing import Any
 
 from rbm_tf.config.plugins import named_modules
 from rbm_tf.errors import RbmError
-from rbm_tf.inference.module import ROWS_AT_ONCE, ServingModule
+from rbm_tf.inference.answers import Paraphrases
 from rbm_tf.inference.options import Keep, Options, checked_texts, phrases_by_text
-from rbm_tf.inference.request import Answers
+from rbm_tf.inference.processes import Delegate, Reference, open_runner, shared_runner
+from rbm_tf.inference.runner import Runner
 from rbm_tf.models.model import Model
 from rbm_tf.ops.backend import Backend
-from rbm_tf.ops.backend_choice import resolve
-from rbm_tf.progress import in_chunks
-from rbm_tf.storage.model import load_model
-from rbm_tf.storage.model_directory import BUNDLED, ModelDirectory
-from rbm_tf.text.tokenizer import to_tensor
-
-Result = TypeVar("Result")
-
-# One call's small ops and strings leave cores idle, which a second call's products fill.
-_CALLS_AT_ONCE = 2
-
-logger = logging.getLogger(__name__)
-
-
-@dataclasses.dataclass(frozen=True)
-class Paraphrase:
-    """One rewording. `score` runs from 0 to 1, and higher is better."""
-
-    text: str
-    score: float
-
-
-class Paraphrases(list[Paraphrase]):
-    """One input's paraphrases, best first.
-
-    Attributes:
-        reason: why there are none, or None.
-        truncated: whether the input or a paraphrase passed the model's length limit.
-    """
-
-    reason: str | None = None
-    truncated: bool = False
+from rbm_tf.storage.model_directory import ModelDirectory
 
 
 class Paraphraser:
@@ -57,8 +24,11 @@ class Paraphraser:
 
     def __init__(self, model: Model, backend: Backend, *, warn_of_cuts: bool = True):
         """For the package's own use: call `load` or `rbm_tf.train`."""
-        self._module = ServingModule(model, backend)
-        self._warn_of_cuts = warn_of_cuts
+        self._reference: Reference | None = None
+        # By process. A forked one keeps its parent's too, since to free it would hang.
+        self._runners: dict[int, Runner | Delegate] = {
+            os.getpid(): Runner(model, backend, warn_of_cuts)
+        }
 
     @classmethod
     def load(
@@ -77,8 +47,12 @@ class Paraphraser:
             backend: "auto", "reference", "xla" or "native".
             plugins: the modules that the model's own networks, if it has any, may come from.
         """
-        directory = ModelDirectory(BUNDLED if model_dir is None else model_dir)
-        return cls(load_model(directory, stage, plugins=named_modules(plugins)), resolve(backend))
+        path = None if model_dir is None else ModelDirectory(model_dir).path
+        reference = Reference(path, stage, backend, frozenset(named_modules(plugins)))
+        loaded = cls.__new__(cls)
+        loaded._runners = {os.getpid(): open_runner(reference)}
+        loaded._reference = reference._replace(model_dir=path and path.absolute())
+        return loaded
 
     def paraphrase(
         self,
@@ -127,52 +101,24 @@ class Paraphraser:
         )
         options.warn_of_idle()
         phrases = phrases_by_text(keep, texts)
-        self._module.model.require_generator()
-
-        def answer(chunk: list[int]) -> Answers:
-            text, kept = (to_tensor([column[i] for i in chunk]) for column in (texts, phrases))
-            return self._module.answer(text, options, kept)
-
-        rows = int(self._module.candidate_count(int(n), bool(sample), int(beam_size or 0)))
-        results = [Paraphrases() for _ in texts]
-        for chunk, answers in _map_by_size(answer, list(map(len, texts)), ROWS_AT_ONCE // rows):
-            by_row = zip(chunk, *(field.numpy().tolist() for field in answers), strict=True)
-            for index, paraphrases, scores, count, reason, truncated in by_row:
-                found = results[index]
-                found.extend(map(Paraphrase, map(bytes.decode, paraphrases[:count]), scores))
-                found.reason, found.truncated = reason.decode() or None, truncated
-        sizes = self._module.model.config.generator
-        self._report_cuts(
-            sum(found.truncated for found in results),
-            f"reads {sizes.max_source_length} tokens and writes {sizes.max_target_length}",
-        )
-        return results
+        return self._runner().paraphrase(texts, phrases, options)
 
     def score(self, sources: Iterable[str], targets: Iterable[str]) -> list[float]:
         """For each pair, the evaluator's probability that the two mean the same."""
         sides = checked_texts("sources", sources), checked_texts("targets", targets)
         if len(sides[0]) != len(sides[1]):
             raise RbmError(f"there are {len(sides[0])} sources but {len(sides[1])} targets")
-        self._module.model.require_evaluator()
-        results = [0.0] * len(sides[0])
-        truncated = 0
-        for chunk, (scores, cut) in _map_by_size(
-            lambda chunk: self._module.score(*(to_tensor([x[i] for i in chunk]) for x in sides)),
-            [len(source) + len(target) for source, target in zip(*sides, strict=True)],
-            ROWS_AT_ONCE // 2,
-        ):
-            for index, score in zip(chunk, scores.numpy().tolist(), strict=True):
-                results[index] = score
-            truncated += cut.numpy().sum()
-        limit = self._module.model.config.evaluator.max_length
-        self._report_cuts(truncated, f"reads {limit} tokens")
-        return results
+        return self._runner().score(*sides)
 
-    def _report_cuts(self, count: int, limits: str) -> None:
-        if count and self._warn_of_cuts:
-            logger.warning(
-                "the model %s at most, which is too few for %d of the rows", limits, count
-            )
+    def _runner(self) -> Runner | Delegate:
+        if os.getpid() not in self._runners:
+            assert self._reference
+            self._runners[os.getpid()] = shared_runner(self._reference)
+        return self._runners[os.getpid()]
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy holds no weights, and loads them when it is first used."""
+        return vars(self) | {"_runners": {}}
 
 
 def best_texts(paraphraser: Paraphraser, texts: Iterable[str]) -> list[str]:
@@ -181,15 +127,3 @@ def best_texts(paraphraser: Paraphraser, texts: Iterable[str]) -> list[str]:
     distinct = list(dict.fromkeys(texts))
     answers = dict(zip(distinct, paraphraser.paraphrase(distinct, n=1), strict=True))
     return [answers[text][0].text if answers[text] else text for text in texts]
-
-
-def _map_by_size(
-    work: Callable[[list[int]], Result], sizes: list[int], chunk_size: int
-) -> list[tuple[list[int], Result]]:
-    """`work` for indices in groups of like size, so that little is padding."""
-    order = sorted(range(len(sizes)), key=sizes.__getitem__, reverse=True)
-    chunks = list(in_chunks(order, chunk_size))
-    if len(chunks) == 1:
-        return [(order, work(order))]
-    with ThreadPoolExecutor(_CALLS_AT_ONCE) as pool:
-        return list(zip(chunks, pool.map(work, chunks), strict=True))
