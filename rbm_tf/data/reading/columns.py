@@ -143,11 +143,11 @@ class _Chooser:
             return None
         alike = [x for x in self._columns if names.target_stem(x.title) in stems]
         alike.sort(key=lambda x: names.plain(x.title))  # The splits must not depend on their order.
-        return sources[0], [
-            x
-            for x in alike
-            if x in targets or not (self._holds_labels(x) or contents.scores(x.cells))
-        ]
+        return sources[0], [x for x in alike if x in targets or self._may_hold_paraphrases(x)]
+
+    def _may_hold_paraphrases(self, column: Column) -> bool:
+        tests = self._holds_sentences, self._holds_lists, self._holds_words
+        return not column.cells or any(test(column) for test in tests)
 
     def _holds_sentences(self, column: Column) -> bool:
         is_category = names.names_a_category(column.title)

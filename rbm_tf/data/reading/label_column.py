@@ -61,7 +61,10 @@ def could_matter(column: Column, has_label: bool) -> bool:
 
 
 def _is_an_id(column: Column) -> bool:
-    return names.names_an_id(column.title) or column.is_index
+    """A `label_id` numbers the classes."""
+    is_label = names.hints_at_a_label(column.title) and not contents.holds_ids(column.cells)
+    is_label = is_label and contents.holds_some_labels(column.cells, DEFAULT_OPTIONS)
+    return column.is_index or (names.names_an_id(column.title) and not is_label)
 
 
 def _is_other(column: Column) -> bool:

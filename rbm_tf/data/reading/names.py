@@ -33,6 +33,7 @@ _LABEL_WORDS = {
     *("prob", "probability", "confidence", "gold", "relation", "relationship", "entailment", "nli"),
     *("meaning", "adequacy", "equivalence", "relevance", "votes", "decision", "result"),
     *("correct", "valid", "ok", "good", "keep", "accept", "accepted", "approved"),
+    *("outcome", "assessment", "evaluation", "agreement", "avg", "average", "mean"),
 }  # fmt: skip
 _OTHER_DETAILS = {
     *_CATEGORIES,
@@ -41,6 +42,8 @@ _OTHER_DETAILS = {
     *("source", "origin", "dataset", "domain", "service", "language", "lang", "locale", "url"),
     *("speaker", "author", "annotator", "worker", "user", "model", "temperature", "difficulty"),
     *("note", "notes", "comment", "comments", "context", "title", "parse", "genre", "style"),
+    *("priority", "batch", "round", "epoch", "step", "seed", "cluster", "cost", "latency", "age"),
+    *("editdistance", "levenshtein"),
 }  # fmt: skip
 # What tells `paraphrase 2` or `second paraphrase` from `paraphrase`.
 _NUMBERING = re.compile(r"\d+|[a-z]|first|second|third|fourth|fifth|one|two|three|four|five|list")
@@ -120,12 +123,13 @@ def hints_at_a_label(name: str) -> bool:
 def names_other_details(name: str) -> bool:
     """Whether a column so named is about something else than how alike the sides are."""
     words = [word for word in _words(name) if not word.isdecimal()]
-    return bool(words) and words[-1] in _OTHER_DETAILS
+    return bool(words) and not _OTHER_DETAILS.isdisjoint([words[-1], "".join(words)])
 
 
 def names_an_id(name: str) -> bool:
     """Whether a column so named numbers the rows or the sentences."""
-    return bool(re.search(r"(?:\b|_|^q)(?:id|idx|index|row)\d?$|^unnamed", name, re.IGNORECASE))
+    # pandas calls any column that has no title `Unnamed: N`, and only the first is its index.
+    return bool(re.search(r"(?i)(?:\b|_|^q)(?:id|idx|index|row)\d?$|^unnamed(?!: [1-9])", name))
 
 
 def could_name_a_side(name: str) -> bool:

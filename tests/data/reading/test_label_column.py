@@ -88,3 +88,14 @@ def test_other_columns_stop_nothing_and_are_named_if_in_doubt(
     caplog.clear()
     read(rows(title, values), columns=("source", "target"))
     assert not caplog.messages
+
+
+@pytest.mark.parametrize("title", ["label_id", "Unnamed: 2"])
+def test_labels_under_a_name_like_an_ids_are_not_ignored(read, title):
+    with pytest.raises(RbmError, match="cannot tell whether column 3"):
+        read(rows(title, [1, 0, 0, 1]))
+
+
+@pytest.mark.parametrize("title", ["annotation_id", "priority", "edit_distance"])
+def test_numbers_that_say_nothing_of_meaning_are_ignored(read, title):
+    assert labels(read(rows(title, [2, 2, 5, 3]))) == [None] * 4

@@ -80,3 +80,8 @@ def test_a_list_can_be_the_text_that_is_wanted(read):
     rows = [["source", "target"], ["a and b", '["a", "b"]']]
     assert read(rows, lists=False) == [(*rows[1], None)]
     assert for_task(DEFAULT_OPTIONS, load_config("seq2seq")).lists is False
+
+
+def test_a_code_under_a_name_like_the_targets_is_no_paraphrase(read):
+    body = [[source, target, "en"] for source, target, _ in PAIRS]
+    assert read([["source", "target", "target_l"], *body]) == PAIRS
