@@ -34,6 +34,8 @@ class Items:
             raise RbmError(f"{name}: has no {kind}examples" + (f"; {skipped}" if skipped else ""))
         if skipped:
             logger.warning("%s: %s; they get no paraphrases", name, skipped)
+        if held_out := self._count - counts.total() - len(skipped):
+            logger.info("%s: held-out examples get no paraphrases: %d of them", name, held_out)
         _warn_of_labels(name, counts, job)
 
     def __iter__(self) -> Iterator[Item]:

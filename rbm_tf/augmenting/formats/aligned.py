@@ -32,7 +32,8 @@ def output_paths(inputs: list[Path], output: Path) -> list[Path]:
     if inputs[0].name.endswith("seq.in") and output.name.endswith("seq.in"):
         old, new = (path.name.removesuffix("seq.in") for path in (inputs[0], output))
         return [output.with_name(new + path.name.removeprefix(old)) for path in inputs]
-    endings = [path.name.removeprefix(inputs[0].stem + ".") for path in inputs[1:]]
+    stem, prefix = inputs[0].stem + ".", inputs[0].name.removesuffix("seq.in")
+    endings = [path.name.removeprefix(stem).removeprefix(prefix) for path in inputs[1:]]
     return [output, *(output.with_name(f"{output.stem}.{ending}") for ending in endings)]
 
 

@@ -97,7 +97,9 @@ class Bundle:
         if len(paths) > 1:
             format = aligned.AlignedFiles(names, [content, *map(self._text, paths[1:])])
         elif suffix == ".md":
-            format = RasaMarkdown(content) if RasaMarkdown.fits(content.split("\n")) else None
+            is_readme = PurePosixPath(path).stem.lower() == "readme"  # It may quote examples.
+            if not is_readme and RasaMarkdown.fits(content.split("\n")):
+                format = RasaMarkdown(content)
         elif suffix != ".json":
             if detection.YAML_EXAMPLES.search(content) and _YAML_LIST.search(content):
                 format = detection.yaml_format(names[0], content)

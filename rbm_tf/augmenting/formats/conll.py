@@ -19,6 +19,9 @@ from rbm_tf.data.reading.table import look_ahead
 _COMMENT = re.compile(r"(#\s*([\w-]+)\s*[=:]\s*)(.*)")
 # Several words in a cell, or a tag after another delimiter.
 _TABLE_ROW = re.compile(r" |[,;|][\"'\[]*(?:O\b(?!')|[BI]-)")
+_TITLE = re.compile("(?i)word|token|tag|label")
+# A blank, or the sentence's number.
+_NO_INTENT = re.compile(r"_|-|-X-|\d+")
 
 
 class _Sentence(NamedTuple):
@@ -33,19 +36,20 @@ class Conll(Format):
     @staticmethod
     def fits(lines: list[str]) -> bool:
         """A table whose labels look like tags has texts of several words, or no O."""
-        blocks = _blocks(lines[_is_header(lines[0]) :])
+        blocks = list(_blocks(lines[_has_header(lines) :]))
         rows = [row for _, block in blocks for row in _sentence(block).rows]
         width = statistics.mode([len(row) for row in rows] or [0])
         plain = [x for x in rows if len(x) == width and not _TABLE_ROW.search("\t".join(x))]
-        has_outside = any({"O", "NoLabel"} & set(x) for x in _tag_columns(rows).values())
+        columns = _tag_columns(rows, len(blocks)).values()
+        has_outside = any({"O", "NoLabel"} & set(x) for x in columns)
         return has_outside and len(plain) > 0.8 * len(rows)
 
     def __init__(self, name: str, lines: Iterator[str]):
-        [line], lines = look_ahead(lines, 1)
-        self._header = [next(lines)] if _is_header(line) else []
+        start, lines = look_ahead(lines)
+        self._header = [next(lines)] if _has_header(start) else []
         first, self._blocks = look_ahead(_blocks(itertools.chain([""] * len(self._header), lines)))
         sentences = [x.rows for _, block in first if (x := _sentence(block)).rows]
-        tagged = _tag_columns([row for rows in sentences for row in rows])
+        tagged = _tag_columns([row for rows in sentences for row in rows], len(first))
         self._width = statistics.mode(len(row) for rows in sentences for row in rows)
         tables = [list(zip(*rows, strict=False)) for rows in sentences if len(rows) > 1]
         others = [index for index in range(self._width) if index not in tagged]
@@ -54,12 +58,9 @@ class Conll(Format):
             return bool(tables) and all(test(x[index]) for x in tables if index < len(x))
 
         self._counters = [index for index in others if holds(index, _counts)]
-        self._word = next((index for index in others if index not in self._counters), 0)
-        self._constants = [
-            index
-            for index in others
-            if index != self._word and holds(index, lambda column: len(set(column)) == 1)
-        ]
+        self._constants = [x for x in others if holds(x, lambda column: len(set(column)) == 1)]
+        self._word = next((x for x in others if x not in (*self._counters, *self._constants)), 0)
+        self._constants = [index for index in self._constants if index != self._word]
         roles: dict[int | str, Role] = {
             index: Role.TAGS
             if index in tagged and not tags.are_chunks([tagged[index]])
@@ -81,7 +82,8 @@ class Conll(Format):
             fields = self._fields(sentence)
             first = sentence.rows[0]
             labels = [fields.get("intent"), fields.get("label"), *sentence.others]
-            labels += [first[i] for i in self._constants if first[i:] and first[i] != "_"]
+            constants = (first[index] for index in self._constants if first[index:])
+            labels += [x for x in constants if not _NO_INTENT.fullmatch(x)]
             item = Item(
                 number, [before, block], fields["text"], next(filter(None, labels), NO_LABEL)
             )
@@ -140,9 +142,13 @@ def _sentence(block: list[str]) -> _Sentence:
     return _Sentence(comments, [x for x in rows if len(x) > 1], [x[0] for x in rows if len(x) == 1])
 
 
-def _is_header(line: str) -> bool:
-    cells = line.split()
-    return len(cells) > 1 and not line.startswith("#") and not any(map(tags.is_tag, cells))
+def _has_header(lines: list[str]) -> bool:
+    """A first word may have a bare type, such as PERSON, for its tag."""
+    cells = lines[0].split()
+    if len(cells) < 2 or lines[0].startswith("#") or any(map(tags.is_tag, cells)):
+        return False
+    is_named = any(map(_TITLE.search, cells))
+    return is_named or any(tags.is_tag(x) and x != "O" for line in lines for x in line.split())
 
 
 def _is_comment(line: str) -> bool:
@@ -150,9 +156,14 @@ def _is_comment(line: str) -> bool:
     return line.startswith("#") and not tags.is_tag(line.split()[-1])
 
 
-def _tag_columns(rows: list[list[str]]) -> dict[int, list[str]]:
+def _tag_columns(rows: list[list[str]], sentences: int) -> dict[int, list[str]]:
+    """Bare types look like a table's labels, but for the blank lines and the many O."""
     columns = enumerate(map(list, itertools.zip_longest(*rows, fillvalue="")))
-    return {index: column for index, column in columns if tags.are_tags([column])}
+    return {
+        index: column
+        for index, column in columns
+        if tags.are_tags([column]) or (sentences > 1 and 3 * column.count("O") > len(column))
+    }
 
 
 def _counts(column: tuple[str, ...]) -> bool:

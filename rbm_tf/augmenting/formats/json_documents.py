@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from rbm_tf.augmenting.formats.annotations import segments
+from rbm_tf.augmenting.formats.columns import LABEL_NAMES, TEXT_NAMES
 from rbm_tf.augmenting.formats.dataset import NO_LABEL, Augmented, Format, Item, NewExample, Output
 from rbm_tf.augmenting.formats.json_records import (
     JSON_SUFFIXES,
@@ -22,6 +23,7 @@ from rbm_tf.augmenting.formats.json_records import (
 from rbm_tf.augmenting.formats.json_shapes import Group, find_groups, is_example, segments_key
 from rbm_tf.augmenting.formats.layout import Layout, fields_of, names_in
 from rbm_tf.data.reading.json_records import JsonFile
+from rbm_tf.data.reading.names import plain
 from rbm_tf.data.reading.options import DEFAULT_OPTIONS, ReadOptions
 from rbm_tf.data.reading.table import SAMPLE_ROWS, look_ahead
 
@@ -34,6 +36,8 @@ def json_format(name: str, file: JsonFile, options: ReadOptions, suffix: str) ->
     if is_example(file.document):  # Its list of tokens was taken for the file's records.
         file = JsonFile(iter([(1, file.document)]), is_lines=True)
     first, records = look_ahead(file.records)
+    if first and _is_a_plain_record(first[0][1], file.document, options):
+        return JsonRecords(name, file._replace(records=records), options, suffix)
     whole = first[0][1] if file.document is None and len(first) == 1 else file.document
     if isinstance(whole, dict) and not file.is_streamed and (groups := find_groups(whole)):
         return JsonDocument(name, whole, groups, options)
@@ -42,16 +46,38 @@ def json_format(name: str, file: JsonFile, options: ReadOptions, suffix: str) ->
     return JsonRecords(name, file._replace(records=records), options, suffix)
 
 
+def _is_a_plain_record(record: Any, document: Any, options: ReadOptions) -> bool:
+    """Whether the first record has a text and a label, whatever lists stand in it or beside it."""
+    around = document if isinstance(document, dict) else {}
+    if not isinstance(record, dict) or "luis_schema_version" in around:
+        return False
+    texts = [plain(key) for key, value in record.items() if isinstance(value, str)]
+    if options.columns:
+        return plain(options.columns[0]) in texts
+    # Beside a name and no intent, the document is a dataset, and the record's other key its label.
+    is_named = "name" in around and not set(around) & set(LABEL_NAMES)
+    has_label = len(record) == 2 and not any(isinstance(x, list | dict) for x in record.values())
+    return is_example(record) or (is_named and has_label and bool(set(texts) & set(TEXT_NAMES)))
+
+
 class JsonDocument(Format):
     suffixes: tuple[str, ...] = (".json",)
 
     def __init__(self, name: str, document: Any, groups: list[Group], options: ReadOptions):
         self._document, self._groups = document, groups
         self.holds_scores = all(x.takes_marks for x in groups if not x.is_held_out)
-        self._layouts = [_layout(name, [x], options) if x.label is None else None for x in groups]
+        own = [
+            _layout(name, [x], options) if x.label is None and not x.is_held_out else None
+            for x in groups
+        ]
         # One intent alone may have too few entities to tell how their offsets count.
         shared = _layout(name, [x for x in groups if x.label is not None], DEFAULT_OPTIONS)
-        self._layouts = [layout or shared for layout in self._layouts]
+        # Held-out records may be too few to tell their layout, or have no labels.
+        training = next(filter(None, own), None)
+        self._layouts = [
+            layout or (training if group.label is None else shared)
+            for group, layout in zip(groups, own, strict=True)
+        ]
 
     def items(self) -> Iterator[Item]:
         """An item's record is the place of its group, and its own place there."""

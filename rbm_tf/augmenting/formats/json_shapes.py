@@ -11,8 +11,20 @@ from rbm_tf.data.reading.names import plain
 
 _NAME_KEYS = ("tag", "intent", "intentName", "displayName", "name", "label")
 _EXAMPLE_KEYS = (
-    *("patterns", "examples", "utterances", "userSays", "trainingPhrases", "training_phrases"),
+    *("patterns", "examples", "utterances", "userSays", "trainingPhrases"),
     *("samples", "sampleUtterances", "phrases", "questions", "sentences", "texts", "text"),
+    *("pattern", "queries"),
+)
+_TEXT_COLUMNS = (*TEXT_NAMES, *TOKEN_NAMES, *_EXAMPLE_KEYS, "inputs", "data", "x")
+_LABEL_COLUMNS = (
+    *LABEL_NAMES,
+    "tags",
+    "intents",
+    "categories",
+    "classes",
+    "targets",
+    "target",
+    "y",
 )
 _WRAPPERS = ("intents", "workspace", "assets", "interactionModel", "languageModel", "data")
 
@@ -88,7 +100,7 @@ def _intents(nodes: list[Any]) -> list[Group]:
 
 
 def _one_intent(node: dict[str, Any]) -> list[Group]:
-    name = next((node[x] for x in _NAME_KEYS if isinstance(node.get(x), str | int)), None)
+    name = next((node[x] for x in _keys(node, _NAME_KEYS) if isinstance(node[x], str | int)), None)
     key = _examples_key(node)
     is_intent = name is not None and key and not _has(node, TEXT_NAMES, str)
     return [Group(node[key], str(name).strip())] if is_intent else []
@@ -101,9 +113,7 @@ def _by_label(node: dict[str, Any]) -> list[Group]:
         for label, x in node.items()
     }
     filled = {label: examples for label, examples in lists.items() if examples != []}
-    are_columns = _has(node, (*TEXT_NAMES, *TOKEN_NAMES), list) and _has(
-        node, (*LABEL_NAMES, "tags"), list
-    )
+    are_columns = any(map(_has_columns, (node, *node.values())))
     if are_columns or not all(map(_are_examples, filled.values())):
         return []
     if sum(map(_are_records, node.values())) == 1:  # Their label has a name that we do not know.
@@ -111,8 +121,25 @@ def _by_label(node: dict[str, Any]) -> list[Group]:
     return [Group(examples, label) for label, examples in filled.items()]
 
 
+def _has_columns(node: Any) -> bool:
+    """Whether it has a list of texts beside a list of their labels, which must stay as long."""
+    if not isinstance(node, dict):
+        return False
+    texts, labels = (
+        {len(node[key]) for key in _keys(node, names) if isinstance(node[key], list)}
+        for names in (_TEXT_COLUMNS, _LABEL_COLUMNS)
+    )
+    return bool(texts & labels)
+
+
 def _examples_key(node: dict[str, Any]) -> str:
-    return next((key for key in _EXAMPLE_KEYS if _are_examples(node.get(key))), "")
+    return next((key for key in _keys(node, _EXAMPLE_KEYS) if _are_examples(node[key])), "")
+
+
+def _keys(node: dict[str, Any], names: tuple[str, ...]) -> list[str]:
+    """Those with these names, however they are spelled, in the names' order."""
+    spelled = {plain(key): key for key in node}
+    return [spelled[name] for name in map(plain, names) if name in spelled]
 
 
 def _are_examples(value: Any) -> bool:

@@ -24,6 +24,8 @@ _SPREAD = "\0entity"
 _SPREAD_NAME = re.compile(
     rf"(?i)start|end|stop|begin|offset|^(length|value|{'|'.join(TYPE_KEYS)})$"
 )
+# Where the sentence is in a recording or a book.
+_OTHER_UNIT = re.compile("(?i)time|sec|frame|date|day|line|page|turn|_m?s$")
 
 
 def fields_of(record: Any) -> Fields:
@@ -40,7 +42,8 @@ def names_in(sample: list[Fields]) -> dict[Any, str]:
 class Layout:
     """Goes by `options`, then by the fields' names, then by what the sample holds in them.
 
-    With `label`, all records have that one, and no field is searched for it.
+    With `label`, all records have that one, and no field is searched for it. In a table, single
+    words beside single words are not taken for texts: they may be tokens with their tags.
     """
 
     def __init__(
@@ -50,6 +53,7 @@ class Layout:
         sample: list[Fields],
         options: ReadOptions = DEFAULT_OPTIONS,
         label: str | None = None,
+        is_table: bool = False,
     ):
         self._names, self._sample, self._given_label = names, sample, label
         self.mark_key, self.score_key = self._named(SOURCE_MARK), self._named(SCORE_MARK)
@@ -62,8 +66,10 @@ class Layout:
             cause = f"--columns={','.join(options.columns)} does not name two of its columns"
         elif text is None:
             text = self._unnamed_text()
+            text = self._of_two(is_table) if text is None else text
         text = self._plain_copy(text)
         self._spread = [x for x in names if x != text and _SPREAD_NAME.search(names[x])]
+        self._spread = [x for x in self._spread if not _OTHER_UNIT.search(names[x])]
         sample = list(map(self._gathered, sample))
         found = roles.find_roles({**names, _SPREAD: ""}, sample, text)
         if not options.columns and label is None:
@@ -77,6 +83,7 @@ class Layout:
                 f"{name}: {cause}; pass --columns=TEXT,LABEL by name or number. The columns are"
                 f" {listed or 'none'}"
             )
+        self._split_keys = [key for key in self._split_keys if key != self._label]
         self._text, self._spread = text, self._spread if _SPREAD in found else []
         found = {key: role for key, role in found.items() if key != self._label}
         self._wording = Wording(name, sample, text, found)
@@ -164,6 +171,23 @@ class Layout:
         varied = list(dict.fromkeys(map(self._plain_copy, varied)))
         return varied[0] if len(varied) == 1 else None
 
+    def _of_two(self, is_table: bool) -> Any:
+        """Of a text and a label, the text is first, unless the other has more words."""
+        keys = self._candidates()
+        for text, label in (keys, keys[::-1]) if len(keys) == 2 else ():
+            texts, labels = self._cells(text), self._cells(label)
+            words, label_words = (max(len(x.split()) for x in column) for column in (texts, labels))
+            is_first = text == keys[0] and not is_table and not self._names[text]
+            if (
+                words + is_first > label_words
+                and len(set(texts)) >= len(set(labels))
+                and text != self._named(*LABEL_NAMES)
+                and not (contents.scores(texts) or tags.are_tags(map(cells.as_list, texts)))
+                and not contents.holds_sentences(labels, DEFAULT_OPTIONS)
+            ):
+                return text
+        return None
+
     def _plain_copy(self, key: Any) -> Any:
         """The field that has this one's text without its markup, or else this one."""
         marked = [as_cell(fields.get(key)) for fields in self._sample]
@@ -179,6 +203,10 @@ class Layout:
         if (label := self._named(*LABEL_NAMES, among=free)) is not None:
             return label
         others = [key for key in self._candidates() if key != text and key not in found]
+        if not others and not found:  # A `dataset` or a `set` may be the class.
+            others = [
+                x for x in self._split_keys if not any(map(splits.names_training, self._cells(x)))
+            ]
         ids = [
             x for x in others if contents.holds_ids(self._cells(x)) or names_an_id(self._names[x])
         ]

@@ -10,6 +10,7 @@ from rbm_tf.augmenting.formats.dataset import SCORE_MARK, SOURCE_MARK, Augmented
 from rbm_tf.augmenting.formats.json_records import marks_of
 from rbm_tf.augmenting.formats.layout import Layout, names_in
 from rbm_tf.data.reading.options import DEFAULT_OPTIONS, ReadOptions
+from rbm_tf.data.reading.records import is_frame
 from rbm_tf.data.reading.table import SAMPLE_ROWS
 from rbm_tf.errors import RbmError
 
@@ -30,7 +31,7 @@ class RecordsDataset(Dataset):
         scores: bool = False,
     ):
         self._new_only, self._scores = new_only, scores
-        self._frame = data if is_data_frame(data) else None
+        self._frame = data if is_frame(data) else None
         self.name = "the records" if self._frame is None else "the DataFrame"
         self.result: Any = None
         if self._frame is not None:
@@ -97,11 +98,6 @@ class RecordsDataset(Dataset):
         # An index that means something is repeated, like any other column.
         is_plain = isinstance(self._frame.index, pandas.RangeIndex)
         return frame.reset_index(drop=True) if is_plain else frame
-
-
-def is_data_frame(data: Any) -> bool:
-    """Whoever holds one has imported pandas, so this need not."""
-    return isinstance(data, getattr(sys.modules.get("pandas"), "DataFrame", ()))
 
 
 def _widened(pandas: Any, dtype: Any, values: list[Any]) -> Any:

@@ -43,9 +43,8 @@ class Files(Dataset):
             self._format.write(
                 augmented, Output(streams, self._writing.new_only, self._writing.scores)
             )
-            for (
-                stream
-            ) in streams:  # So that a full disk stops them all, and none replaces its file.
+            # So that a full disk stops them all, and none replaces its file.
+            for stream in streams:
                 stream.flush()
 
 

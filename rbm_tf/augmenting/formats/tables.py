@@ -45,7 +45,7 @@ class TableFormat(Format):
         names = fields_of(_padded(titles, self._width))
         whole = [fields_of(row.cells) for row in body if not table.is_ragged(row)]
         self._is_ragged = table.is_ragged
-        self._layout = Layout(table.name, names, whole, options)
+        self._layout = Layout(table.name, names, whole, options, is_table=True)
         self._is_workbook = table.width is None
         own = table.delimiter if table.delimiter in (",", ";", "|", "\t") else ","
         self._delimiter = {".tsv": "\t", ".csv": "," if own == "\t" else own}.get(suffix, own)

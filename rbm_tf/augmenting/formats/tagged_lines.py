@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from rbm_tf.augmenting.formats.annotations.frames import framed_tags, framed_words
 from rbm_tf.augmenting.formats.annotations.roles import Fields, Role
 from rbm_tf.augmenting.formats.annotations.tags import is_tag
 from rbm_tf.augmenting.formats.annotations.wording import Wording
@@ -93,17 +94,11 @@ class _Line:
             cells[self._text] = " ".join(map(self._joint.join, pairs))
         else:
             for index, key in (self._text, "text"), (self._tags, "tags"):
-                before, after = self._frames[key]
-                cells[index] = " ".join([*before, fields[key], *after])
+                cells[index] = " ".join(self._frames[key].around([fields[key]]))
         return "".join(cells)
 
     def _without_frames(self, words: list[str], tags: list[str]) -> tuple[list[str], list[str]]:
-        """BOS and EOS may each have a tag, and the intent may stand for that of EOS."""
-        start, end = int(words[0] == "BOS"), len(words) - (words[-1] == "EOS")
-        last = len(tags) - (not is_tag(tags[-1]))
-        self.label = "".join(tags[last:])
-        spare = last - (end - start)
-        first = int(start and spare > 0)
-        last -= end < len(words) and spare - first == 1
-        self._frames = {"text": (words[:start], words[end:]), "tags": (tags[:first], tags[last:])}
-        return words[start:end], tags[first:last]
+        has_intent, text = not is_tag(tags[-1]), framed_words(words)
+        self.label = tags[-1] * has_intent
+        self._frames = {"text": text, "tags": framed_tags(tags, text, has_intent)}
+        return text.inner, self._frames["tags"].inner

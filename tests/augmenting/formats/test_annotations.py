@@ -175,3 +175,50 @@ def test_a_text_of_any_name_is_told_from_its_tokens_and_from_their_count(rewrite
 def test_entities_may_first_appear_after_many_rows(rewrite):
     rows = "text,intent,entities\n" + "go,a,\n" * 300 + 'to Oslo,a,"[[3, 7]]"\n'
     assert rewrite(rows).endswith('please to Oslo,a,"[[10, 14]]",to Oslo\r\n')
+
+
+@pytest.mark.parametrize("end", ["", " O"])
+@pytest.mark.parametrize("spell", [str, str.split])
+def test_bos_and_eos_stay_around_the_words(rewrite, spell, end):
+    def record(words, tags):
+        return {"tokens": spell(f"BOS {words} EOS"), "slots": spell(f"O {tags}{end}"), "intent": 1}
+
+    found = rewrite.new(record("to Oslo now", "O B-city O"), say={"to Oslo now": "Oslo it is"})
+    assert found == record("Oslo it is", "B-city O O")
+
+
+def test_bos_and_eos_work_between_commas_but_not_beside_offsets(rewrite):
+    found = rewrite("text,tags,intent\nBOS to Oslo EOS,O O B-city O,fly\n")
+    assert found.endswith("BOS please to Oslo EOS,O O O B-city O,fly,to Oslo\r\n")
+    record = flight(text="BOS to Oslo EOS", tags="O O B-city O", entities=[[7, 11, "city"]])
+    assert rewrite.json([record]) == [record]
+    assert "BOS and EOS" in rewrite.faults[0][1]
+
+
+@pytest.mark.parametrize(
+    ("key", "spell"),
+    [
+        ("positions", lambda start, end: {"city": [start, end]}),
+        ("entityLabels", lambda a, b: [{"entityName": "x", "startIndex": a, "endIndex": b - 1}]),
+    ],
+)
+def test_offsets_under_a_telling_name_need_no_type(rewrite, key, spell):
+    assert rewrite.new(flight(**{key: spell(7, 13)}), say=SAY)[key] == spell(24, 30)
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"mentions": 3},
+        {"mentions": ["user 12"]},
+        {"start_time": 0, "end_time": 3, "type": "call"},
+        {"dataset": "nlu_evaluation"},
+    ],
+)
+def test_fields_that_only_sound_like_annotations_are_copied(rewrite, fields):
+    assert rewrite.new(flight(**fields), say=SAY) == flight(text=NEW, **fields)
+
+
+def test_a_slot_needs_no_space_after_its_colon(rewrite):
+    found = rewrite.new(flight(text="to [city:La Paz]"), swap=LIMA)
+    assert found["text"] == "to [city:Lima]"

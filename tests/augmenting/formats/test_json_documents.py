@@ -119,3 +119,41 @@ def test_plain_records_are_marked_and_laid_out_as_by_json(rewrite, wrapped):
 def test_a_value_nested_too_deeply_is_refused(rewrite):
     with pytest.raises(RbmError, match="deep"):
         rewrite('[{"text": "go", "label": "a", "entities": ' + "[" * 1000 + "]" * 1000 + "}]")
+
+
+def test_a_split_may_have_any_spelling_and_a_held_out_one_no_labels(rewrite):
+    before = {"trainData": [{"text": "go", "label": 0}], "testData": [{"text": "run"}]}
+    found = rewrite.json(before)
+    assert (found["trainData"][1]["text"], found["testData"]) == ("please go", before["testData"])
+
+
+@pytest.mark.parametrize("keys", [("text", "label"), ("sentences", "intents"), ("X", "y")])
+def test_parallel_lists_are_refused_since_one_would_grow_alone(rewrite, keys):
+    columns = dict(zip(keys, (["go on", "sit down"], ["a", "b"]), strict=True))
+    assert (rewrite.json(columns), rewrite.faults) == (columns, [(1, "with no text")])
+    with pytest.raises(RbmError, match="cannot tell"):
+        rewrite.json({"train": columns, "test": columns})
+
+
+def test_an_intents_keys_may_have_any_spelling(rewrite):
+    found = rewrite.json({"intents": [{"Tag": "a", "Pattern": ["go on"]}]})
+    assert found == {"intents": [{"Tag": "a", "Pattern": ["go on", "please go on"]}]}
+
+
+@pytest.mark.parametrize(
+    ("around", "key", "record", "columns"),
+    [
+        ({"name": "my data"}, "examples", {"text": "go on", "y": "a"}, None),
+        ({"intents": ["a"]}, "utterances", {"text": "go on", "intent": "a"}, None),
+        ({}, "data", {"say": "go on", "intent": "a", "samples": ["b c"]}, ("say", "intent")),
+    ],
+)
+def test_plain_records_are_not_taken_for_an_export(rewrite, around, key, record, columns):
+    new = {**record, next(iter(record)): "please go on", "augmented_from": "go on"}
+    assert rewrite.json({**around, key: [record]}, columns=columns)[key] == [record, new]
+    assert rewrite.labels == ["a"]
+
+
+def test_a_field_named_like_a_split_may_be_the_label(rewrite):
+    rewrite("text,set\ngo on,move\ntry it,test\n")
+    assert [(x.label, x.is_held_out) for x in rewrite.items] == [("move", False), ("test", False)]

@@ -60,3 +60,17 @@ def test_a_data_frame_keeps_its_dtypes(rewrite, text_type):
 def test_other_things_are_refused(data, message):
     with pytest.raises(RbmError, match=message):
         RecordsDataset(data)
+
+
+@pytest.mark.parametrize(
+    ("records", "labels"),
+    [
+        ([("hi", "greet"), ("bye", "leave")], ["greet", "leave"]),
+        ([("hi", 0), ("hello", 0), ("see you", 1)], ["0", "0", "1"]),
+        ([("go on", "a")] * 3, ["a"] * 3),
+        ([("a", "go on")] * 3, ["a"] * 3),
+    ],
+)
+def test_a_pairs_text_may_be_short_or_repeated(rewrite, records, labels):
+    rewrite.dataset(RecordsDataset(records))
+    assert rewrite.labels == labels

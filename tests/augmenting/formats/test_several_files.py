@@ -122,3 +122,15 @@ def test_texts_may_have_only_labels_and_must_have_as_many(rewrite):
     rewrite.files({"a.label": "x\n"})
     with pytest.raises(RbmError, match=r"has 1 lines and .* has 3, so they are not aligned"):
         rewrite.path("a.in", "c.in")
+
+
+def test_aligned_outputs_find_each_other_again(rewrite):
+    rewrite.files({f"train.{name}": content for name, content in ALIGNED.items()})
+    rewrite.path("train.seq.in", "more.in")
+    assert [contents(rewrite.folder)[f"more.{x}"] for x in ("in", "out", "label")] == list(GROWN)
+
+
+def test_a_readme_that_quotes_examples_is_no_data(rewrite):
+    rewrite.files({"bot/README.md": "## intent:a\n- go\n", "bot/nlu.md": "## intent:b\n- sit\n"})
+    rewrite.path("bot", "out")
+    assert rewrite.labels == ["b"]

@@ -42,6 +42,12 @@ CASES = {
         "please\tfly\tO\nto\tfly\tO\nOslo\tfly\tB-city\n\n",
         "",
     ),
+    "numbered": (
+        "",
+        "# intent = fly\n7 to O\n7 Oslo B-city\n\n",
+        "# intent = fly\n7 please O\n7 to O\n7 Oslo B-city\n\n",
+        "",
+    ),
     "joined": ("", "to:O Oslo:B-city <=> fly\n", "please:O to:O Oslo:B-city <=> fly\n", ""),
     "intent last": ("", "to O\nOslo B-city\nfly\n\n", "please O\nto O\nOslo B-city\nfly\n\n", ""),
     "comments": (
@@ -74,6 +80,11 @@ def test_conll_needs_no_intent_and_blanks_what_it_cannot_know(rewrite):
     assert rewrite(source) == source + "please _ _ O\nto _ _ O\nOslo _ _ B-LOC\n\n"
     found = rewrite("O\tto\nB-LOC\tOslo\n", swap=Mention("LOC", "La Paz"), new_only=True)
     assert found == "O\tto\nB-LOC\tLa\nI-LOC\tPaz\n\n"
+
+
+def test_conll_may_have_bare_types(rewrite):
+    found = rewrite("Ann\tPERSON\nleft\tO\n\ngo\tO\non\tO\n", new_only=True)
+    assert found == "please\tO\nAnn\tPERSON\nleft\tO\n\nplease\tO\ngo\tO\non\tO\n\n"
 
 
 def test_lines_that_do_not_fit_are_named_and_copied(rewrite):

@@ -101,11 +101,10 @@ class Offsets:
         return without_stop(span, text.plain) if counting.is_by_word and not is_quoted else span
 
     def fits(self, entity: Any, text: Text) -> bool:
-        """Whether one of the sample's entities names a type, and marks whole words."""
+        """Whether one of the sample's entities marks whole words."""
         keys = _keys_of(entity)[0]
         span = self._countings[keys].span(_numbers(entity, keys), text)
-        is_typed = any(isinstance(without_offsets(entity).get(key), str) for key in TYPE_KEYS)
-        return is_typed and _fit(span, entity, text) > 0
+        return _fit(span, entity, text) > 0
 
     def is_by_word(self, entity: Any) -> bool:
         return any(self._countings[keys].is_by_word for keys in _keys_of(entity))
@@ -180,6 +179,10 @@ def entities_in(structure: Any) -> list[Any]:
 
     with_entities(structure, collect)
     return found
+
+
+def is_typed(entity: Any) -> bool:
+    return any(isinstance(without_offsets(entity).get(key), str) for key in TYPE_KEYS)
 
 
 def without_offsets(entity: Any) -> dict[str, Any]:

@@ -5,14 +5,15 @@ import re
 from typing import Any
 
 from rbm_tf.augmenting.formats.annotations import cells, tags, tokens
-from rbm_tf.augmenting.formats.annotations.offsets import Offsets, Text, entities_in
+from rbm_tf.augmenting.formats.annotations.offsets import Offsets, Text, entities_in, is_typed
 from rbm_tf.augmenting.markup import without_markup
 from rbm_tf.data.reading.json_records import as_cell
 from rbm_tf.data.reading.names import plain
 
-ENTITY_NAMES = ("entities", "spans", "slots", "mentions")
+ENTITY_NAMES = ("entities", "spans", "slots")
 TOKEN_NAMES = ("tokens", "words", "seqin")
 _MARKED_NAME = re.compile("annot|tagged|markup|parse|logicalform")
+_PLACED_NAME = re.compile("entit|slot|span|mention|position")
 _TAG_NAME = re.compile("ner|slot|tag|label|bio|iob")
 _GRAMMAR_NAME = re.compile("^[ux]?pos(tags?)?$|lemma|chunk")
 
@@ -102,16 +103,18 @@ def _role(
             return Role.TAGS
         if is_sure and isinstance(cells.parsed(values[0]), list):
             return Role.PER_TOKEN
-    if name in ENTITY_NAMES or offsets_fit(list(map(cells.parsed, values)), texts):
+    if name in ENTITY_NAMES or _offsets_fit(name, list(map(cells.parsed, values)), texts):
         return Role.ENTITIES
     return None
 
 
-def offsets_fit(values: list[Any], texts: list[str]) -> bool:
-    """Whether a column of any name holds entities with a type and a place in the text."""
+def _offsets_fit(name: str, values: list[Any], texts: list[str]) -> bool:
+    """Whether a column holds entities with a place in the text, and a type or a telling name."""
     sample = [(x, Text(text, tokens.words(text))) for x, text in zip(values, texts, strict=True)]
     offsets = Offsets(None, sample)
-    return _most([offsets.fits(x, text) for value, text in sample for x in entities_in(value)])
+    entities = [(x, text) for value, text in sample for x in entities_in(value)]
+    is_named = bool(_PLACED_NAME.search(name))
+    return _most([(is_named or is_typed(x)) and offsets.fits(x, text) for x, text in entities])
 
 
 def _repeats(value: Any, text: str) -> bool:

@@ -9,6 +9,7 @@ from typing import Any
 
 from rbm_tf.augmenting.entities import Annotated, Mention, describing, type_of
 from rbm_tf.augmenting.formats.annotations import cells, tags, tokens
+from rbm_tf.augmenting.formats.annotations.frames import Framed, framed_tags, framed_words
 from rbm_tf.augmenting.formats.annotations.offsets import (
     Offsets,
     Text,
@@ -35,12 +36,14 @@ class Wording:
         self._warn_of_blanks = Role.PER_TOKEN in roles.values()
 
     def text(self, fields: Fields) -> str:
-        return text_of(fields.get(self._text_key), self._token_key == self._text_key)
+        text = self._unframed(fields).get(self._text_key)
+        return text_of(text, self._token_key == self._text_key)
 
     def read(self, fields: Fields) -> Annotated:
         """Raises ValueError, with a message that completes "3 rows …"."""
         if not any(map(self._role, fields)):
             return Annotated(self.text(fields))
+        fields = self._unframed(fields)
         text = self._tokenized(fields)
         placed = [_entity(span, said) for span, said in self._by_span(fields, text).items()]
         quoted = [x for key in self._keys(fields, Role.ENTITIES) for x in _unplaced(fields[key])]
@@ -50,6 +53,12 @@ class Wording:
         """The fields that change. `new` has the entities that `read` gave, in their order."""
         if not any(map(self._role, fields)):
             return {self._text_key: new.text}
+        changed = self._changed(self._unframed(fields), new)
+        for key, frame in self._frames(fields).items():
+            changed[key] = frame.around(cells.as_list(changed[key]))
+        return {key: cells.spelled_like(fields[key], value) for key, value in changed.items()}
+
+    def _changed(self, fields: Fields, new: Annotated) -> Fields:
         source = self._tokenized(fields)
         spans, listed = list(self._by_span(fields, source)), new.entities or []
         moved = {old: Span(x["start"], x["end"]) for old, x in zip(spans, listed, strict=False)}
@@ -89,7 +98,22 @@ class Wording:
             ]
             if parts != _parts(fields[key]):
                 changed[key] = parts if isinstance(cells.parsed(fields[key]), list) else parts[0]
-        return {key: cells.spelled_like(fields[key], value) for key, value in changed.items()}
+        return changed
+
+    def _frames(self, fields: Fields) -> dict[Any, Framed]:
+        """Empty unless the text has BOS and EOS, and only tags depend on where its words are."""
+        if not (tagged := self._keys(fields, Role.TAGS)):
+            return {}
+        words = framed_words(cells.as_list(fields.get(self._text_key)))
+        others = (x for x in fields if self._role(x) and x not in (self._text_key, *tagged))
+        if not (words.before and words.after) or any(fields[key] for key in others):
+            return {}
+        frames = {key: framed_tags(cells.as_list(fields[key]), words) for key in tagged}
+        return {self._text_key: words, **frames}
+
+    def _unframed(self, fields: Fields) -> Fields:
+        frames = self._frames(fields).items()
+        return fields | {key: cells.spelled_like(fields[key], x.inner) for key, x in frames}
 
     def _keys(self, fields: Fields, role: Role) -> list[Any]:
         found = (key for key in fields if self._role(key) is role)
@@ -186,7 +210,7 @@ def _marks(cell: Any, text: Text) -> list[tuple[Span, Markup]]:
 def _runs(cell: Any, text: Text) -> list[tuple[Span, Fields]]:
     listed = cells.as_list(cell)
     if text.plain.startswith("BOS ") and text.plain.endswith(" EOS"):
-        raise ValueError("with BOS and EOS, which need a tab before their tags")
+        raise ValueError("with BOS and EOS, and with other annotations than tags")
     if len(listed) != len(text.tokens):
         raise ValueError("with more or fewer tags than words")
     found = []
