@@ -4,8 +4,6 @@ import contextlib
 import gzip
 import io
 import os
-import secrets
-import shutil
 import tempfile
 from collections.abc import Collection, Iterator
 from pathlib import Path
@@ -13,7 +11,7 @@ from typing import Any, TextIO
 
 from rbm_tf.data.reading.streams import STDIN, is_same_file
 from rbm_tf.errors import RbmError
-from rbm_tf.files import PARTIAL, atomic_writer
+from rbm_tf.files import atomic_writer
 
 
 def check_files(inputs: Collection[str | Path], paths: list[Path], overwrite: bool) -> None:
@@ -69,30 +67,14 @@ def text_stream(binary: Any, newline: str) -> io.TextIOWrapper:
 
 
 @contextlib.contextmanager
-def text_writer(path: Path, newline: str) -> Iterator[TextIO]:
-    with atomic_writer(path) as file, contextlib.ExitStack() as stack:
+def text_writer(path: Path, newline: str, overwrite: bool) -> Iterator[TextIO]:
+    with atomic_writer(path, overwrite) as file, contextlib.ExitStack() as stack:
         binary: Any = file
         if path.suffix.lower() == ".gz":
             binary = stack.enter_context(gzip.GzipFile("", "wb", fileobj=file, mtime=0))
         stream = text_stream(binary, newline)
         yield stream
         stream.detach()
-
-
-@contextlib.contextmanager
-def folder_writer(path: Path) -> Iterator[Path]:
-    """Yields an empty folder that replaces `path` once it is whole."""
-    path = path.resolve()
-    new, old = (path.with_name(f".{path.name[:100]}.{secrets.token_hex(4)}{PARTIAL}") for _ in "no")
-    new.mkdir()
-    try:
-        yield new
-        if path.exists():
-            path.rename(old)
-        new.rename(path)
-        shutil.rmtree(old, ignore_errors=True)
-    finally:
-        shutil.rmtree(new, ignore_errors=True)
 
 
 def _check_room(folder: Path) -> None:

@@ -15,7 +15,7 @@ from rbm_tf.augmenting.formats.dataset import Augmented, Dataset, Format, Item, 
 from rbm_tf.data.reading.options import ReadOptions
 from rbm_tf.data.reading.streams import suffix_of
 from rbm_tf.errors import RbmError
-from rbm_tf.files import atomic_writer
+from rbm_tf.files import atomic_folder, atomic_writer
 
 MAX_UNZIPPED_BYTES = 2**30
 _KNOWN_SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".ndjson", ".yml", ".yaml", ".zip")
@@ -38,7 +38,10 @@ class Files(Dataset):
     def write(self, augmented: Augmented) -> None:
         assert self._writing
         with contextlib.ExitStack() as stack:
-            writers = (output.text_writer(path, self._format.newline) for path in self._paths)
+            writers = (
+                output.text_writer(path, self._format.newline, self._writing.overwrite)
+                for path in self._paths
+            )
             streams = list(map(stack.enter_context, writers))
             self._format.write(
                 augmented, Output(streams, self._writing.new_only, self._writing.scores)
@@ -69,7 +72,7 @@ class Folder(Dataset):
 
     def write(self, augmented: Augmented) -> None:
         assert self._writing
-        with output.folder_writer(self._writing.output) as folder:
+        with atomic_folder(self._writing.output, self._writing.overwrite) as folder:
             for name, content in self._bundle.files(augmented, self._writing):
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
                 if content is None:
@@ -129,7 +132,10 @@ class Zip(Dataset):
     def write(self, augmented: Augmented) -> None:
         assert self._writing
         files = dict(self._bundle.files(augmented, self._writing))
-        with atomic_writer(self._writing.output) as file, zipfile.ZipFile(file, "w") as archive:
+        with (
+            atomic_writer(self._writing.output, self._writing.overwrite) as file,
+            zipfile.ZipFile(file, "w") as archive,
+        ):
             for path in filter(files.__contains__, self._contents):
                 old, content = self._archive.getinfo(path), files[path]
                 entry = zipfile.ZipInfo(path, old.date_time)

@@ -7,54 +7,22 @@ import copy
 import re
 import sys
 import textwrap
-from typing import Any
 
 import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
+from rbm_tf.config.yaml_limits import LimitedLoader, LimitError
 from rbm_tf.errors import RbmError
 
-MAX_DEPTH = 50
 # The top-level lines that close a file's part: blank ones, and comments on what follows.
 _CLOSING_LINES = re.compile(r"(?:^(?:#.*|[ \t]*)(?:\n|\Z))*\Z", re.MULTILINE)
 
 
-class _TooDeepError(Exception):
-    pass
-
-
-class _Loader(yaml.SafeLoader):
-    """Stops at the limit, which aliases could otherwise pass unseen."""
-
-    def __init__(self, content: str):
-        super().__init__(content)
-        self._depth = 0
-        self._heights: dict[Node, int] = {}
-
-    def compose_node(self, parent: Any, index: Any) -> Any:
-        is_alias, line = self.check_event(yaml.AliasEvent), self.peek_event().start_mark.line + 1
-        self._depth += 1
-        if self._depth > MAX_DEPTH:
-            raise _TooDeepError(line)
-        node: Any = super().compose_node(parent, index)
-        self._depth -= 1
-        if not is_alias:
-            parts = [] if isinstance(node, ScalarNode) else node.value
-            parts = [x for pair in parts for x in pair] if isinstance(node, MappingNode) else parts
-            self._heights[node] = 1 + max((self._heights[x] for x in parts), default=0)
-        # A node that holds itself has no height yet.
-        elif self._depth + self._heights.get(node, MAX_DEPTH) > MAX_DEPTH:
-            raise _TooDeepError(line)
-        return node
-
-
 def documents(name: str, content: str) -> list[Node]:
     try:
-        return list(yaml.compose_all(content, _Loader))
-    except _TooDeepError as error:
-        raise RbmError(
-            f"{name}: row {error}: YAML nested deeper than the limit of {MAX_DEPTH} levels"
-        ) from None
+        return list(yaml.compose_all(content, LimitedLoader))
+    except LimitError as error:
+        raise RbmError(f"{name}: {error}") from None
     except yaml.YAMLError as error:
         raise RbmError(f"{name}: not valid YAML: {' '.join(str(error).split())}") from None
 
