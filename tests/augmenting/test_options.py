@@ -5,6 +5,10 @@ import pytest
 
 import rbm_tf
 from rbm_tf import RbmError
+from rbm_tf.augmenting.job import Job
+from rbm_tf.augmenting.run import augment_file
+from rbm_tf.data.pairs import ReadOptions
+from rbm_tf.inference.options import Options
 
 ROWS = [("lost my card", "lost"), ("change the pin", "pin"), ("tell a joke", "chat, other")]
 RECORDS = [{"text": text, "intent": label} for text, label in ROWS]
@@ -97,3 +101,17 @@ def test_a_held_out_split_is_neither_counted_nor_copied(script, tmp_path):
     )
     assert rbm_tf.augment(tmp_path / "in.json", tmp_path / "out.json") == {"lost": 1}
     assert "lost my card please" in (tmp_path / "out.json").read_text()
+
+
+def test_of_two_runs_to_one_output_the_later_says_so_and_both_results_stay(script, tmp_path):
+    (tmp_path / "in.csv").write_text("text,intent\nopen the door,open\n")
+    paths = tmp_path / "in.csv", tmp_path / "out.csv"
+
+    def load_during_another_run():
+        rbm_tf.augment(*paths, n=1)
+        return rbm_tf.Paraphraser.load()
+
+    with pytest.raises(rbm_tf.RbmError, match="this result is in"):
+        augment_file(*paths, ReadOptions(), Job(Options(2), [], None), load_during_another_run)
+    results = [len(path.read_text().splitlines()) for path in tmp_path.glob("*out.csv")]
+    assert sorted(results) == [3, 4]
