@@ -127,8 +127,8 @@ def test_a_changed_run_is_refused_and_loses_nothing(model_copy, arguments, messa
     ("arguments", "message"),
     [
         ({}, "no data"),
-        ({"data": {"source": ["a"], "target": ["b"]}}, "list of pairs, not dict"),
-        ({"data": 3}, "list of pairs, not int"),
+        ({"data": {"source": ["a"], "target": ["b"]}}, "pairs or dicts, not dict"),
+        ({"data": 3}, "pairs or dicts, not int"),
         ({"data": PAIRS, "overrides": ["pretrain.epochs=3"]}, "overrides must map"),
         ({"data": PAIRS, "config": ["quora2", "rbm_irl"]}, "config must be"),
         ({"data": POSITIVES, "overrides": {"stages": ["fit_evaluator"]}}, "labelled 0.*rbm_irl"),
