@@ -1,3 +1,4 @@
+import contextlib
 import functools
 from pathlib import Path
 
@@ -11,10 +12,13 @@ def hub_folder():
 
     @functools.cache
     def folder(name):
-        patterns = ["*.json", "model.safetensors", "*.txt", "*.model"]
         try:
-            return Path(hub.snapshot_download(name, allow_patterns=patterns))
+            path = hub.snapshot_download(name, allow_patterns=["*.json", "model.safetensors"])
         except OSError as error:
             pytest.skip(f"the hub does not serve {name}: {type(error).__name__}")
+        # Only the test of older vocabularies needs these, and it says when they are absent.
+        with contextlib.suppress(OSError):
+            hub.snapshot_download(name, allow_patterns=["*.txt", "*.model"])
+        return Path(path)
 
     return folder

@@ -29,17 +29,10 @@ _logger = logging.getLogger(__name__)
 _WEIGHTS = "model.safetensors"
 _INDEX = "model.safetensors.index.json"
 _PICKLES = ("pytorch_model.bin", "pytorch_model.bin.index.json")
-_TOKENIZER_FILES = (
-    "tokenizer.json",
-    "tokenizer_config.json",
-    "special_tokens_map.json",
-    "added_tokens.json",
-    "vocab.json",
-    "merges.txt",
-    "vocab.txt",
-    "spiece.model",
-    "spm.model",
-)
+_TOKENIZER_SETTINGS = ("tokenizer_config.json", "special_tokens_map.json", "added_tokens.json")
+_TOKENIZER = "tokenizer.json"
+# It takes their place, so they are fetched only for a model that lacks it.
+_OLDER_VOCABULARIES = ("vocab.json", "merges.txt", "vocab.txt", "spiece.model", "spm.model")
 _LFS_POINTER = b"version https://git-lfs"
 _LISTING_TIMEOUT_SECONDS = 10
 _FORCE = "--force-download"
@@ -101,7 +94,8 @@ class _Source:
 
     def files_to_read(self) -> list[str]:
         """The weights come last, so that a cache which holds them holds the tokenizer too."""
-        files = [CONFIG, *(file for file in _TOKENIZER_FILES if file in self.names)]
+        vocabulary = (_TOKENIZER,) if _TOKENIZER in self.names else _OLDER_VOCABULARIES
+        files = [CONFIG, *(f for f in (*vocabulary, *_TOKENIZER_SETTINGS) if f in self.names)]
         if _WEIGHTS in self.names or _INDEX not in self.names:
             return [*files, _WEIGHTS]
         weight_map = self.read_json(_INDEX).get("weight_map")

@@ -41,7 +41,7 @@ def sha256(content):
 NEEDED = {
     "config.json": b'{"model_type": "bart", "is_encoder_decoder": true}',
     "tokenizer.json": b"{}",
-    "merges.txt": b"a b",
+    "tokenizer_config.json": b"{ }",
     "model.safetensors": weights(),
 }
 FILES = NEEDED | {"pytorch_model.bin": b"pickle", "modeling.py": b"code", "onnx/vocab.txt": b"a"}
@@ -186,7 +186,7 @@ def test_a_bad_name_is_refused_without_the_hub(folder, hub, name, revision, mess
         ("config.json", b'{"model_type": "ba', "damaged"),
         ("config.json", b"[]", "expected a JSON object"),
         ("tokenizer.json", b"\xff{", "damaged"),
-        ("merges.txt", b"", "it is empty"),
+        ("tokenizer_config.json", b"", "it is empty"),
         ("model.safetensors", weights()[:-1], "cut short"),
         ("model.safetensors", b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
     ],
@@ -217,6 +217,15 @@ def test_only_what_is_read_is_downloaded(hub):
     base = fetch(NAME, None, TYPES)
     assert base.pin == Pin(name=NAME, revision=FIRST, checksums=CHECKSUMS)
     assert hub.downloads == list(NEEDED)
+
+
+@pytest.mark.parametrize("older", [("vocab.json", "merges.txt"), ("vocab.txt",), ("spm.model",)])
+def test_an_older_vocabulary_is_downloaded_only_without_tokenizer_json(hub, older):
+    hub.commits[FIRST] |= dict.fromkeys(older, b"{}")
+    assert fetch(NAME, None, TYPES).pin.checksums == CHECKSUMS
+    assert hub.downloads == list(NEEDED)
+    del hub.commits[FIRST]["tokenizer.json"]
+    assert set(fetch(NAME, None, TYPES).pin.checksums) == {*NEEDED, *older} - {"tokenizer.json"}
 
 
 def test_shards_are_downloaded_and_pinned(hub, own_copy):
@@ -344,7 +353,7 @@ def test_a_base_that_is_gone_says_where_to_put_it(folder, own_copy, monkeypatch)
     ("file", "content", "message"),
     [
         ("model.safetensors", weights(2), "model.safetensors has changed"),
-        ("merges.txt", None, "merges.txt is missing"),
+        ("tokenizer.json", None, "tokenizer.json is missing"),
         ("added_tokens.json", b"{}", "added_tokens.json was not part of it"),
     ],
 )
