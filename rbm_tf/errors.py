@@ -9,6 +9,10 @@ class RbmError(Exception):
     The message is one line that names the cause. The command line prints it and exits 2.
     """
 
+    def __str__(self) -> str:
+        """One line that can be written out, whatever input it quotes."""
+        return " ".join(super().__str__().splitlines()).encode(errors="backslashreplace").decode()
+
 
 def function_name(function: object) -> str:
     """`module:name` for a user's function or other callable, as messages show it."""
