@@ -7,8 +7,6 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rbm_tf.augmenting.augmenter import Augmenter
-from rbm_tf.augmenting.cross_validation import cross_validate
 from rbm_tf.augmenting.formats.dataset import Dataset, Writing
 from rbm_tf.augmenting.formats.opening import open_dataset
 from rbm_tf.augmenting.formats.records import RecordsDataset
@@ -152,6 +150,10 @@ def _augment(
     """Rows wait in `folder`, or else in the system's temporary one."""
     with open_spool(folder) as spool, open_spool(folder) as found:
         items = Items(name, dataset.items(), spool, job)
+        # Imported here so that a bad file does not wait for scikit-learn.
+        from rbm_tf.augmenting.augmenter import Augmenter
+        from rbm_tf.augmenting.cross_validation import cross_validate
+
         augmenter = Augmenter(items, job)
         if job.swap_entities and not augmenter.can_swap:
             logger.warning("--swap_entities has no effect: no entity in %s has two values", name)
