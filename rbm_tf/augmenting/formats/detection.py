@@ -17,7 +17,7 @@ from rbm_tf.augmenting.formats.tagged_lines import TaggedLines
 from rbm_tf.data.reading.delimited import OneColumnError, read_delimited
 from rbm_tf.data.reading.document import newline_of
 from rbm_tf.data.reading.json_records import looks_like_json, open_json
-from rbm_tf.data.reading.lines import decode, first_lines, whole_lines
+from rbm_tf.data.reading.lines import Pace, decode, first_lines, whole_lines
 from rbm_tf.data.reading.options import ReadOptions
 from rbm_tf.data.reading.streams import ZIP_MAGIC, Source, suffix_of
 from rbm_tf.data.reading.table import SAMPLE_ROWS
@@ -34,14 +34,15 @@ def file_format(source: Source, options: ReadOptions, suffix: str) -> Format:
     if source.head.startswith(ZIP_MAGIC):
         options.applied.update(("sheet", "header"))
         return TableFormat(read_workbook(source, options, find_known_header), options, suffix)
-    start, pieces = first_lines(decode(source, options.encoding), SAMPLE_ROWS)
+    pace = Pace()
+    start, pieces = first_lines(decode(source, options.encoding, pace), SAMPLE_ROWS)
     if not "".join(start).strip():
         raise RbmError(f"{name}: has no examples")
     if found := _of_a_tool(name, [x.rstrip("\n") for x in start], pieces, options):
         found.newline = newline_of(source)
         return found
     if options.delimiter is None and looks_like_json(name, start[:10]):
-        return json_format(name, open_json(name, pieces), options, suffix)
+        return json_format(name, open_json(name, pieces, pace=pace), options, suffix)
     options.applied.update(("delimiter", "quoting", "header"))
     try:
         table = read_delimited(name, whole_lines(name, pieces), options, find_known_header)

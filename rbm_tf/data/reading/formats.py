@@ -7,7 +7,7 @@ from pathlib import Path
 from rbm_tf.data.reading.aligned import aligned_files, read_aligned
 from rbm_tf.data.reading.delimited import read_delimited
 from rbm_tf.data.reading.json_records import looks_like_json, read_json
-from rbm_tf.data.reading.lines import decode, first_lines, whole_lines
+from rbm_tf.data.reading.lines import Pace, decode, first_lines, whole_lines
 from rbm_tf.data.reading.options import ReadOptions
 from rbm_tf.data.reading.streams import ZIP_MAGIC, open_source
 from rbm_tf.data.reading.table import Table
@@ -28,9 +28,10 @@ def open_table(
             yield read_workbook(source, options, name_others=name_other_sheets)
             return
         options.applied.add("encoding")
-        start, pieces = first_lines(decode(source, options.encoding), 10)
+        pace = Pace()
+        start, pieces = first_lines(decode(source, options.encoding, pace), 10)
         if options.delimiter is None and looks_like_json(source.name, start):
-            yield read_json(source.name, pieces)
+            yield read_json(source.name, pieces, pace)
         else:
             options.applied.update(("delimiter", "quoting"))
             yield read_delimited(source.name, whole_lines(source.name, pieces), options)

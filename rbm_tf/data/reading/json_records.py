@@ -12,7 +12,7 @@ from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
 from rbm_tf.data.reading.json_scanner import JsonScanner
-from rbm_tf.data.reading.lines import MAX_LINE_LENGTH, SURROGATE, first_lines, whole_lines
+from rbm_tf.data.reading.lines import MAX_LINE_LENGTH, SURROGATE, Pace, first_lines, whole_lines
 from rbm_tf.data.reading.names import hints_at_a_label, names_a_label, target_stem
 from rbm_tf.data.reading.streams import suffix_of
 from rbm_tf.data.reading.table import SAMPLE_ROWS, NotText, Row, Table, look_ahead
@@ -25,7 +25,8 @@ Records = Iterator[tuple[int, Any]]
 _JSON_START = re.compile(r'\s*(?:\{\s*"|\[\s*(?:[{\["]|\]\s*\Z))')
 _ARRAY_OF_RECORDS = re.compile(r"\s*\[\s*[{\[]")
 # What comes along when JSON is copied from a chat or a README.
-_WRAPPING = re.compile(r"\s*(?:```|//)")
+_WRAPPING = re.compile(r"[^\S\n]*+(?:```|//)")
+_WRAPPING_LINE = re.compile(rf"\n{_WRAPPING.pattern}.*")
 # Keys that say nothing of a format. Under any other, a format may need to see the whole document.
 _PLAIN_KEYS = ("data", "records", "rows", "items", "examples")
 
@@ -58,9 +59,9 @@ class JsonFile(NamedTuple):
         return replaced(self.document, self.path)
 
 
-def read_json(name: str, pieces: Iterator[str]) -> Table:
+def read_json(name: str, pieces: Iterator[str], pace: Pace | None = None) -> Table:
     """A row for each record."""
-    return as_table(name, open_json(name, pieces, streamed=None).records)
+    return as_table(name, open_json(name, pieces, streamed=None, pace=pace).records)
 
 
 def as_table(name: str, records: Records) -> Table:
@@ -72,18 +73,23 @@ def as_table(name: str, records: Records) -> Table:
 
 
 def open_json(
-    name: str, pieces: Iterator[str], streamed: Collection[str] | None = _PLAIN_KEYS
+    name: str,
+    pieces: Iterator[str],
+    streamed: Collection[str] | None = _PLAIN_KEYS,
+    pace: Pace | None = None,
 ) -> JsonFile:
     """Reads JSON Lines, `[...]`, an object around one such array, or a lone record.
 
     An object is loaded whole, unless it is large and its array's key is in `streamed`. None stands
-    for any key.
+    for any key. `pace` is that of the pieces.
     """
     start, pieces = first_lines(_without_wrapping(pieces), SAMPLE_ROWS)
     filled = [piece for piece in start if piece.strip()]
     if not filled or (len(filled) > 1 and _is_json(filled[0])):
         lines = enumerate(whole_lines(name, pieces), 1)
         return JsonFile(((n, _parse(name, x, n)) for n, x in lines if x.strip()), is_lines=True)
+    if pace:
+        pace.in_blocks = True
     start, pieces = first_lines(pieces, sys.maxsize)
     scanner = JsonScanner(name, pieces)
     if _ARRAY_OF_RECORDS.match("".join(start)):
@@ -124,7 +130,7 @@ def _within_object(
             else:
                 document[key] = list(elements)
         else:
-            document[key] = scanner.value()
+            document[key] = scanner.document()
             if taken is not None and _path_to_records(document):
                 raise RbmError(f"{name}: both {taken!r} and {key!r} hold records; keep only one")
 
@@ -132,7 +138,10 @@ def _within_object(
 def _without_wrapping(pieces: Iterator[str]) -> Iterator[str]:
     starts_line = True
     for piece in pieces:
-        yield "\n" if starts_line and _WRAPPING.match(piece) else piece
+        if "//" in piece or "```" in piece:
+            yield _WRAPPING_LINE.sub("\n", "\n" * starts_line + piece)[starts_line:]
+        else:
+            yield piece
         starts_line = piece.endswith("\n")
 
 

@@ -1,5 +1,6 @@
 """Decodes bytes into lines of text."""
 
+import dataclasses
 import io
 import itertools
 import logging
@@ -16,11 +17,19 @@ logger = logging.getLogger(__name__)
 MAX_LINE_LENGTH = 1_000_000
 SURROGATE = re.compile("[\ud800-\udfff]")
 
+_BLOCK_LENGTH = 1 << 16
 _UNICODE = ("utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 # Western text has an accent here and there. Many bad bytes in one word are another script.
 _OTHER_SCRIPT = re.compile("(?:[\udc80-\udcff][^\x00-\x7f\udc80-\udcff]*+){4}")
 # A whole UTF-8 character beside the bad bytes, or a curly quote or dash without its last byte.
 _DAMAGED_UTF8 = re.compile("[^\x00-\x7f\udc80-\udcff]|\udce2\udc80")
+
+
+@dataclasses.dataclass
+class Pace:
+    """Lets a reader that turns out not to need lines take many at once, which is far quicker."""
+
+    in_blocks: bool = False
 
 
 def iter_lines(path: str | Path, options: ReadOptions = DEFAULT_OPTIONS) -> Iterator[str]:
@@ -32,7 +41,7 @@ def iter_lines(path: str | Path, options: ReadOptions = DEFAULT_OPTIONS) -> Iter
         yield from whole_lines(source.name, decode(source, options.encoding))
 
 
-def decode(source: Source, encoding: str | None) -> Iterator[str]:
+def decode(source: Source, encoding: str | None, pace: Pace | None = None) -> Iterator[str]:
     r"""Yields lines that end in \n. One longer than the limit comes in several pieces."""
     import chardet  # Slow to import, and many runs read no file.
 
@@ -42,11 +51,10 @@ def decode(source: Source, encoding: str | None) -> Iterator[str]:
     may_mend, number = not encoding and codec.startswith("utf-8"), 1
     warned: set[str] = set()
     try:
-        # Two over the limit: one for a byte-order mark and one for the line end.
-        while piece := text.readline(MAX_LINE_LENGTH + 2):
+        for piece in _pieces(text, pace or Pace()):
             # Files joined with `cat` have a byte-order mark in the middle too.
             piece = piece.removeprefix("\ufeff")
-            if not piece.isascii() and SURROGATE.search(piece):
+            if not piece.isascii() and _has_surrogate(piece):
                 if not may_mend:
                     raise UnicodeError
                 piece, how = _mend(piece)
@@ -54,7 +62,7 @@ def decode(source: Source, encoding: str | None) -> Iterator[str]:
                     logger.warning("%s: row %d %s", source.name, number, how)
                     warned.add(how)
             if piece:
-                number += piece.endswith("\n")
+                number += piece.count("\n")
                 yield piece
     except UnicodeError:
         raise RbmError(
@@ -80,6 +88,28 @@ def whole_lines(name: str, pieces: Iterable[str]) -> Iterator[str]:
         if len(line) > MAX_LINE_LENGTH:
             raise RbmError(f"{name}: row {number}: longer than {MAX_LINE_LENGTH:,} characters")
         yield line
+
+
+def _pieces(text: io.TextIOWrapper, pace: Pace) -> Iterator[str]:
+    # Two over the limit: one for a byte-order mark and one for the line end.
+    size = MAX_LINE_LENGTH + 2
+    while not pace.in_blocks:
+        if not (line := text.readline(size)):
+            return
+        yield line
+    while block := text.read(_BLOCK_LENGTH) + text.readline(size):
+        # Each line is mended by itself.
+        is_sound = block.isascii() or not ("\ufeff" in block or _has_surrogate(block))
+        yield from [block] if is_sound else io.StringIO(block)
+
+
+def _has_surrogate(text: str) -> bool:
+    """Encoding is several times as quick as a search."""
+    try:
+        text.encode("utf-32")
+    except UnicodeEncodeError:
+        return True
+    return False
 
 
 def _mend(piece: str) -> tuple[str, str]:

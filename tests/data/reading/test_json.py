@@ -2,11 +2,12 @@ import json
 
 import pytest
 
-from rbm_tf.data.reading import json_records, json_scanner
+from rbm_tf.data.pairs import read_pairs
+from rbm_tf.data.reading import json_records, json_scanner, lines
 from rbm_tf.data.reading.json_records import open_json, read_json
 from rbm_tf.errors import RbmError
 
-RECORD = {"text": 'a "b" \\ 😀\ud83d', "id": 10**30, "x": [-1.5e-7, True, None, float("-inf")]}
+RECORD = {"text": 'a "b]" \\ 😀\ud83d', "id": 10**30, "x": [-1.5e-7, True, None, float("-inf")]}
 
 
 def in_pieces(text, size):
@@ -15,7 +16,11 @@ def in_pieces(text, size):
 
 @pytest.mark.parametrize("indent", [None, 1])
 @pytest.mark.parametrize("size", [1, 7, 30])
-def test_values_and_faults_are_those_of_json_wherever_the_text_is_cut(monkeypatch, indent, size):
+@pytest.mark.parametrize("long", [0, 1000])
+def test_values_and_faults_are_those_of_json_wherever_the_text_is_cut(
+    monkeypatch, indent, size, long
+):
+    monkeypatch.setattr(json_scanner, "_LONG", long)
     monkeypatch.setattr(json_scanner, "_BLOCK_LENGTH", 1)
 
     def elements(text):
@@ -36,10 +41,10 @@ def test_a_large_array_streams(monkeypatch, wrap):
     monkeypatch.setattr(json_records, "MAX_LINE_LENGTH", 1000)
     records = [{"text": "a b " * 250, "id": number} for number in range(3000)]
     text = json.dumps(wrap(records), indent=1)
-    lines = iter(text.splitlines(keepends=True))
-    file = open_json("f", lines)
+    pieces = iter(text.splitlines(keepends=True))
+    file = open_json("f", pieces)
     assert next(file.records) == (1, records[0])
-    assert lines.__length_hint__() > text.count("\n") / 2
+    assert pieces.__length_hint__() > text.count("\n") / 2
     assert file.around([records[0], *(record for _, record in file.records)]) == wrap(records)
 
 
@@ -64,13 +69,35 @@ def test_limits_are_named(form):
         rows("9" * 5000)
 
 
-def test_an_endless_value_is_refused(monkeypatch):
+@pytest.mark.parametrize("start", ['[{"a": ', '{"data": [{"a": ', '{"about": [{"a": '])
+@pytest.mark.parametrize(
+    ("opening", "unit"), [('"', "a"), ('"', '\\"]}\\\\'), ("[", '["\\\\"],'), ("", "\n")]
+)
+def test_an_endless_value_is_refused(monkeypatch, start, opening, unit):
     monkeypatch.setattr(json_scanner, "MAX_RECORD_LENGTH", 2_000_000)
+    monkeypatch.setattr(json_scanner, "_LONG", 1000)
 
     def endless():
-        yield '[{"text": "'
+        yield start + opening
         while True:
-            yield "a" * 100_000
+            yield unit * 10_000
 
     with pytest.raises(RbmError, match="limit of 2,000,000 characters"):
-        next(json_scanner.JsonScanner("f", endless()).elements())
+        list(open_json("f", endless()).records)
+
+
+def test_only_records_are_limited_in_length(monkeypatch):
+    monkeypatch.setattr(json_records, "MAX_LINE_LENGTH", 100)
+    monkeypatch.setattr(json_scanner, "MAX_RECORD_LENGTH", 100)
+    document = {"rasa_nlu_data": {"common_examples": [{"text": "a b"}] * 50}, "ids": [1] * 500}
+    assert open_json("f", iter([json.dumps(document)])).document == document
+
+
+def test_lines_are_mended_and_numbered_in_blocks_too(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(lines, "_BLOCK_LENGTH", 100)
+    record = '{"source": "a café", "target": "see a://b"}'
+    rows = [b"```json", b"[", *[f"{record},".encode(), b"  // a note"] * 200]
+    rows += [f"{record},".encode("cp1252"), record.encode("utf-8-sig"), b"]", b"```"]
+    (tmp_path / "in").write_bytes(b"\r\n".join(rows))
+    assert read_pairs(tmp_path / "in") == [("a café", "see a://b", None)] * 202
+    assert "row 403 is not UTF-8" in caplog.text
