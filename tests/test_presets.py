@@ -98,9 +98,27 @@ def test_the_manual_explains_every_setting_and_preset():
         "a0: &a0 [x]\n" + "".join(f"a{i + 1}: &a{i + 1} [{f'*a{i}, ' * 20}]\n" for i in range(12)),
         "seed: " + "[" * 5000,
         "seed: &self [*self]",
+        f"a: &a {'x' * 100_000}\nseed: [{'*a, ' * 2000}]",
     ],
+    ids=["aliases", "nested", "circular", "aliases of a long text"],
 )
 def test_yaml_that_would_exhaust_the_memory_or_the_stack_is_refused(tmp_path, text):
     (tmp_path / "config.yaml").write_text(text)
     with pytest.raises(RbmError, match=r"row \d+: YAML .* the limit of"):
+        load_config(tmp_path / "config.yaml")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(f"seed: !!{value}" for value in ("bool maybe", "int ''", "timestamp soon")),
+        'extends: "a\\nb\\ud83d"',
+        "extends: " + "a" * 300,
+        "seed: " + "a" * 3000,
+    ],
+    ids=lambda text: text[:20],
+)
+def test_an_odd_value_is_refused_in_one_short_line(tmp_path, text):
+    (tmp_path / "config.yaml").write_text(text)
+    with pytest.raises(RbmError, match=r"\A[ -~]{,600}\Z"):
         load_config(tmp_path / "config.yaml")

@@ -11,7 +11,7 @@ import pydantic
 import yaml
 
 from rbm_tf.config.settings import PARTS, PRETRAINED, Config
-from rbm_tf.config.yaml_limits import LimitedLoader, LimitError
+from rbm_tf.config.yaml_limits import LimitedLoader, faults_named
 from rbm_tf.errors import RbmError
 
 ConfigSource = str | os.PathLike[str] | Mapping[str, Any]
@@ -23,6 +23,7 @@ _Layer = tuple[Path | None, dict[str, Any]]
 _VERBATIM = (".prefix", ".revision")
 _OF_ONE_NETWORK = ("pretrained", "revision", "prefix", "options")
 _ANCHOR_WEIGHT = 0.05
+_MOST_SHOWN = 200
 
 
 def preset_files() -> dict[str, Path]:
@@ -111,7 +112,7 @@ def _layers(
     path = None
     if isinstance(source, Mapping):
         settings = dict(source)
-    elif isinstance(source, str) and "," in source and not (folder / source).is_file():
+    elif isinstance(source, str) and "," in source and not _is_file(folder / source):
         settings = {"extends": [name.strip() for name in source.split(",")]}
     else:
         path = _find(source, folder).resolve()
@@ -131,9 +132,13 @@ def _find(source: str | os.PathLike[str], folder: Path) -> Path:
     presets = preset_files()
     if isinstance(source, str) and source in presets:
         return presets[source]
-    if (folder / source).is_file():
+    if _is_file(folder / source):
         return folder / source
     raise RbmError(f"config {os.fspath(source)}: no such file or preset ({', '.join(presets)})")
+
+
+def _is_file(path: Path) -> bool:
+    return os.path.isfile(path)  # noqa: PTH113 (it never raises, however long the name)
 
 
 def _read(path: Path, decode: Decode) -> dict[str, Any]:
@@ -155,12 +160,8 @@ def _legible(content: bytes, decode: Decode) -> str | bytes:
 
 
 def _parse_yaml(text: str | bytes, origin: str) -> Any:
-    try:
+    with faults_named(origin):
         return yaml.load(text, LimitedLoader)
-    except LimitError as error:
-        raise RbmError(f"{origin}: {error}") from None
-    except (yaml.YAMLError, ValueError) as error:
-        raise RbmError(f"{origin}: not valid YAML: {' '.join(str(error).split())}") from None
 
 
 def _apply(settings: Mapping[str, Any], layer: Mapping[str, Any]) -> dict[str, Any]:
@@ -204,4 +205,5 @@ def _explain(problem: Mapping[str, Any]) -> str:
         return f"unknown setting {key}" + (f" (did you mean {close[0]}?)" if close else "")
     if problem["type"] == "value_error":
         return f"{key}: {problem['ctx']['error']}".removeprefix(": ")
-    return f"{key}={problem['input']!r}: {problem['msg']}"
+    shown = repr(problem["input"])
+    return f"{key}={shown[:_MOST_SHOWN]}{'...' * (len(shown) > _MOST_SHOWN)}: {problem['msg']}"

@@ -10,7 +10,8 @@ from rbm_tf.augmenting.formats import yaml_nodes as nodes
 from rbm_tf.augmenting.formats.dataset import Augmented, Format, Item, NewExample, Output
 from rbm_tf.augmenting.markup import Markup, Span, with_markup
 
-_SLOT = re.compile(r"\[([^\]]*)\](?:\(([^)]+)\))?")
+# Bounded, so that brackets which never close take linear time.
+_SLOT = re.compile(r"\[([^\[\]]*+)\](?:\(([^)]{1,1000}+)\))?")
 
 
 def is_intent(document: Node) -> bool:

@@ -4,6 +4,7 @@ As a node, an intent called `yes` also stays that word.
 """
 
 import copy
+import itertools
 import re
 import sys
 import textwrap
@@ -11,20 +12,27 @@ import textwrap
 import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
-from rbm_tf.config.yaml_limits import LimitedLoader, LimitError
-from rbm_tf.errors import RbmError
+from rbm_tf.config.yaml_limits import LimitedLoader, faults_named
+from rbm_tf.data.reading.json_scanner import allow_deep_recursion
 
 # The top-level lines that close a file's part: blank ones, and comments on what follows.
-_CLOSING_LINES = re.compile(r"(?:^(?:#.*|[ \t]*)(?:\n|\Z))*\Z", re.MULTILINE)
+_CLOSING_LINE = re.compile(r"#.*|[ \t]*")
+
+
+class _Loader(LimitedLoader):
+    """Takes more nesting than a config may have, since metadata is free in form."""
+
+    max_depth = 200
+
+    def _check(self, row: int, depth: int) -> None:
+        super()._check(row, depth)
+        if depth > LimitedLoader.max_depth:
+            allow_deep_recursion()
 
 
 def documents(name: str, content: str) -> list[Node]:
-    try:
-        return list(yaml.compose_all(content, LimitedLoader))
-    except LimitError as error:
-        raise RbmError(f"{name}: {error}") from None
-    except yaml.YAMLError as error:
-        raise RbmError(f"{name}: not valid YAML: {' '.join(str(error).split())}") from None
+    with faults_named(name):
+        return list(yaml.compose_all(content, _Loader))
 
 
 def appended(content: str, target: SequenceNode, nodes: list[Node]) -> tuple[int, str]:
@@ -33,10 +41,12 @@ def appended(content: str, target: SequenceNode, nodes: list[Node]) -> tuple[int
         more = "".join(", " + serialized(x, content).strip() for x in nodes)
         return target.value[-1].end_mark.index, more
     start, end = (content.rfind("\n", 0, x.index) + 1 for x in (target.start_mark, target.end_mark))
-    closing = _CLOSING_LINES.search(content, start, end)
+    # From the end: a search would go through each run of comments once for every line in it.
+    lines = reversed(content[start:end].split("\n")[:-1])
+    end -= sum(len(line) + 1 for line in itertools.takewhile(_CLOSING_LINE.fullmatch, lines))
     dash = re.compile(r"^( *)-", re.MULTILINE).search(content, start)
-    assert closing and dash
-    return closing.start(), textwrap.indent(serialized(sequence(nodes), content), dash[1])
+    assert dash
+    return end, textwrap.indent(serialized(sequence(nodes), content), dash[1])
 
 
 def inserted(content: str, insertions: list[tuple[int, str]]) -> str:

@@ -154,13 +154,33 @@ def test_rasa_takes_scores_and_can_hold_only_what_is_new(rewrite):
     [
         "[" * 100_000,
         "&a [*a]",
-        "[&a0 [], " + ", ".join(f"&a{i + 1} [*a{i}]" for i in range(60)) + "]",
+        "[&a0 [], " + ", ".join(f"&a{i + 1} [*a{i}]" for i in range(200)) + "]",
     ],
     ids=["nested", "circular", "chained"],
 )
 def test_deep_yaml_is_refused_with_the_limit(rewrite, value):
-    with pytest.raises(RbmError, match=r"row 3: .* limit of 50 levels"):
+    with pytest.raises(RbmError, match=r"row 3: .* limit of 200 levels"):
         rewrite(f"nlu:\n- intent: a\n  metadata: {value}\n")
+
+
+def test_metadata_within_the_limit_is_copied(rewrite):
+    deep = "".join(" " * (3 + i) + "a:\n" for i in range(196))
+    assert (
+        rewrite(f"nlu:\n- intent: b\n  examples: [go]\n  metadata:\n{deep}").count("a:") > 2 * 196
+    )
+
+
+def test_examples_are_added_between_long_runs_of_comments(rewrite):
+    comments = "# a\n\n" * 10_000
+    before = f"nlu:\n{comments}- intent: a\n{comments}  examples: [go]\n"
+    written = rewrite(f"{before}{comments}version: 3\n")
+    assert written.startswith(f"{before}- intent: a\n")
+    assert written.endswith(f'"go"\n{comments}version: 3\n')
+
+
+def test_an_escape_that_is_no_character_is_refused(rewrite):
+    with pytest.raises(RbmError, match="not valid YAML"):
+        rewrite('nlu:\n- intent: "\\UFFFFFFFF"\n')
 
 
 def test_a_table_takes_scores_and_a_ragged_row_stays_as_it_is(rewrite):
