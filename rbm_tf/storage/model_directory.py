@@ -118,6 +118,8 @@ class ModelDirectory:
     def read_spellings(self) -> dict[str, str]:
         """The generator's words, each with the way it is written in mid-sentence."""
         special = _read_json(self._spellings(), dict)
+        if not all(isinstance(spelling, str) for spelling in special.values()):
+            raise RbmError(f"{self._spellings()}: damaged: expected strings")
         return {word: special.get(word, word) for word in self.read_words("generator")}
 
     def write_spellings(self, spellings: dict[str, str]) -> None:
@@ -190,7 +192,7 @@ def _read_json(path: Path, kind: type) -> Any:
         content = json.loads(path.read_bytes())
     except OSError as error:
         raise RbmError(f"{path}: cannot read: {error.strerror}") from error
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise RbmError(f"{path}: damaged: {error}") from None
     if not isinstance(content, kind):
         raise RbmError(f"{path}: damaged: expected a JSON {kind.__name__}")

@@ -82,5 +82,5 @@ def read_key(directory: Path) -> Key:
         ) from None
     except OSError as error:
         raise RbmError(f"{path}: cannot read: {error.strerror}") from error
-    except (ValueError, KeyError, TypeError) as error:
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
         raise RbmError(f"{path}: is damaged, or is not a key from rbm sheets") from error

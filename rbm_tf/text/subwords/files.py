@@ -16,6 +16,15 @@ from rbm_tf.text.subwords.model_proto import Algorithm, parse_model
 Json = dict[str, Any]
 
 _T5_SENTINELS = 100
+_DAMAGE = (
+    AttributeError,
+    DecodeError,
+    IndexError,
+    OverflowError,
+    RecursionError,
+    TypeError,
+    ValueError,
+)
 
 
 def read_settings(folder: Path) -> Json:
@@ -66,7 +75,7 @@ def blaming(path: Path) -> Iterator[None]:
     except tf.errors.OpError as error:
         cause = error.message.rpartition("}} ")[2].partition(" [Op:")[0]
         raise RbmError(f"{path} is damaged: {' '.join(cause.split())}") from error
-    except (AttributeError, DecodeError, IndexError, TypeError, ValueError) as error:
+    except _DAMAGE as error:
         raise RbmError(f"{path} is damaged: {' '.join(str(error).split())}") from error
 
 

@@ -10,7 +10,7 @@ _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 # NumPy prints no commas, so Python would read its strings as one.
 _NUMPY = re.compile(rf"\[\s*(?:{_QUOTED}|-?\d++)(?:\s+(?:{_QUOTED}|-?\d++))+\s*\]")
 # 3:7:city,11:14:time
-_RANGES = re.compile(r"\d+:\d+:[^\W\d][^,\s]*(?:,\d+:\d+:[^,\s]+)*")
+_RANGES = re.compile(r"\d{1,18}:\d{1,18}:[^\W\d][^,\s]*(?:,\d{1,18}:\d{1,18}:[^,\s]+)*")
 
 
 def parsed(cell: Any) -> Any:
