@@ -16,15 +16,11 @@ def lines() -> Iterator[str]:
     yield ", ".join(f"{name} {importlib.metadata.version(name)}" for name in _PACKAGES)
 
     import numpy as np
-    import tensorflow as tf
 
     from rbm_tf.ops.backend_choice import resolve
+    from rbm_tf.ops.devices import device_names
 
     simd = np.show_config(mode="dicts")["SIMD Extensions"]
     yield f"CPU features: {' '.join([*simd['baseline'], *simd.get('found', [])])}"
-    names = [
-        tf.config.experimental.get_device_details(gpu).get("device_name", gpu.name)
-        for gpu in tf.config.get_visible_devices("GPU")
-    ]
-    yield f"Device: {', '.join(names) or 'CPU'}"
+    yield f"Device: {', '.join(device_names())}"
     yield f"Backend: {resolve('auto')}"

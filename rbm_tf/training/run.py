@@ -12,6 +12,7 @@ from rbm_tf.errors import RbmError
 from rbm_tf.inference.paraphraser import Paraphraser
 from rbm_tf.models.model import Model
 from rbm_tf.ops.backend_choice import resolve
+from rbm_tf.ops.devices import device_names, warn_of_unused_gpu
 from rbm_tf.rl.rewards import (
     ConstantReward,
     EvaluatorReward,
@@ -25,6 +26,7 @@ from rbm_tf.training.engine.workers import Workers, choose_strategy
 from rbm_tf.training.estimate import estimate
 from rbm_tf.training.planning.data_sources import Data, PathLike
 from rbm_tf.training.planning.plan import Plan, make_plan
+from rbm_tf.training.planning.reward_choice import describe_reward
 from rbm_tf.training.stages.fit_evaluator import FitEvaluator
 from rbm_tf.training.stages.inverse_rl import InverseRl
 from rbm_tf.training.stages.pretrain import Pretrain
@@ -97,11 +99,16 @@ def execute(plan: Plan) -> None:
         workers = Workers()
         with workers.in_contact():
             _check_same_plan(plan, workers)
-            replicas = strategy.num_replicas_in_sync
-            shared = f", on {replicas} replicas" * (replicas > 1)
-            logger.info("Backend: %s%s", resolve(plan.config.backend), shared)
+            _log_devices(plan, strategy.num_replicas_in_sync)
             with plan.directory.locked() if workers.is_chief else contextlib.nullcontext():
                 _run_stages(plan, workers)
+
+
+def _log_devices(plan: Plan, replicas: int) -> None:
+    shared = f", on {replicas} replicas" * (replicas > 1)
+    devices = ", ".join(device_names()[:replicas])
+    logger.info("Backend: %s%s. Device: %s", resolve(plan.config.backend), shared, devices)
+    warn_of_unused_gpu()
 
 
 def _check_same_plan(plan: Plan, workers: Workers) -> None:
@@ -123,6 +130,8 @@ def _run_stages(plan: Plan, workers: Workers) -> None:
     if workers.is_chief:
         record_start(plan, model)
     workers.any(False)  # With no stage, the others would load the model before it is written.
+    if "reinforce" in plan.stages:
+        logger.info("%s", describe_reward(plan.reward_kind, plan.reward, plan.config))
     if not plan.config.stages:
         logger.info("%s: ready, with no training", directory.path)
     elif not plan.stages:

@@ -110,7 +110,8 @@ def test_train_with_ones_own_file_sentences_and_reward(rbm, model_dir, tmp_path,
         "train", "--data=pairs.jsonl", "--model_dir=mine", *flags, *(f"--set={s}" for s in settings)
     )
     assert (status, stdout) == (0, "")
-    assert "Backend: " in stderr
+    assert "Backend: " in stderr and "Device: " in stderr
+    assert "Reinforcement will use the reward my_rewards:brevity" in stderr
     assert "A sentence with no pair" in sys.modules.pop("my_rewards").seen
     initial = load_arrays(tmp_path / "mine/generator/initial.npz")
     pretrained = load_arrays(model_dir / "generator/pretrain.npz")

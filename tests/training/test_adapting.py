@@ -10,6 +10,7 @@ from rbm_tf.storage.model_directory import ModelDirectory
 from rbm_tf.text.tokenizer import to_tensor, tokenize
 from rbm_tf.training.new_words import with_new_words
 from rbm_tf.training.planning.plan import make_plan
+from rbm_tf.training.planning.reward_choice import describe_reward
 from tests.tiny import enumerable_model
 
 
@@ -52,3 +53,14 @@ def test_a_model_adapts_to_sentences_alone_with_their_words_and_resumes(model_di
     plan = make_plan(None, overrides, directory.path, None, None, model_dir, None)
     held_out = [pair.source for pair in plan.splits.validation]
     assert (len(held_out), sorted([*plan.sentences, *held_out])) == (2, sorted(sentences))
+
+
+def test_a_run_announces_an_inherited_setting_that_scales_a_users_reward(tmp_path):
+    def announced(**overrides):
+        pairs = [(f"Where is gate {i}?", f"How do I find gate {i}?") for i in range(40)]
+        plan = make_plan(None, overrides, tmp_path, pairs, max, "bundled", None)
+        return describe_reward(plan.reward_kind, plan.reward, plan.config)
+
+    assert "builtins:max" in announced()
+    assert "50% of the word pairs change (off with reinforce.wanted_change=0)" in announced()
+    assert "novelty" not in announced(reinforce={"wanted_change": 0})

@@ -66,3 +66,21 @@ def describe_inputs(kind: RewardKind, function: object, sentences: Sequence[str]
         digest = hashlib.sha256("\n".join(sentences).encode()).hexdigest()[:12]
         inputs += f" and {len(sentences)} sentences with the hash {digest}"
     return inputs
+
+
+def describe_reward(kind: RewardKind, function: object, config: Config) -> str:
+    """All that steers reinforcement, since a setting may be inherited, and how to turn each off."""
+    settings = config.reinforce
+    parts = [f"Reinforcement will use {describe_inputs(kind, function, ())}"]
+    if settings.wanted_change:
+        parts.append(
+            f"times novelty, in full once {settings.wanted_change:.0%} of the word pairs change"
+            " (off with reinforce.wanted_change=0)"
+        )
+    if settings.advantage == "leave_one_out":
+        parts.append("with nothing for a copy or a near-copy (off with reinforce.advantage=ranks)")
+    terms = {"anchor": "the KL anchor", "ground_truth": "the references' likelihood"}
+    for name, term in terms.items():
+        if weight := getattr(settings, f"{name}_weight"):
+            parts.append(f"with {term} at {weight:g} (off with reinforce.{name}_weight=0)")
+    return ",\n  ".join(parts)
