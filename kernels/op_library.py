@@ -32,7 +32,8 @@ def build_library(destination: Path, cache: Path) -> None:
     wanted = os.environ.get("RBM_CUDA")
     if wanted == "1" or (wanted != "0" and toolchain.nvcc and toolchain.tensorflow_has_cuda):
         try:
-            inputs += toolchain.cuda_inputs()
+            toolchain.link([*inputs, *toolchain.cuda_inputs()], destination)
+            return
         except BuildError as error:
             if wanted == "1":
                 raise

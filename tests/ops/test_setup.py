@@ -1,11 +1,13 @@
-"""Without a compiler, the build goes on unless the native kernels are required."""
+"""What cannot be built is left out, unless it is required."""
 
+import importlib
 import os
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+import tensorflow as tf
 
 
 @pytest.mark.parametrize(("required", "status"), [("0", 0), ("1", 1)])
@@ -19,3 +21,22 @@ def test_no_compiler(tmp_path, required, status):
     )
     assert result.returncode == status, result.stderr
     assert "there is no C++ compiler named absent++" in result.stderr
+
+
+def test_a_failed_cuda_link_keeps_the_cpu_kernels(tmp_path, monkeypatch, pytestconfig):
+    monkeypatch.syspath_prepend(pytestconfig.rootpath / "kernels")
+    op_library = importlib.import_module("op_library")
+    (tmp_path / "kernels").mkdir()
+    (tmp_path / "kernels" / "one.cc").write_text("int one() { return 1; }")
+    monkeypatch.setattr(op_library, "ROOT", tmp_path)
+    monkeypatch.setattr(op_library, "CPU_SOURCES", ("one.cc",))
+    monkeypatch.setattr(op_library.Toolchain, "cuda_inputs", lambda self: ["-labsent"])
+    monkeypatch.setenv("RBM_CUDA", "1")
+    with pytest.raises(op_library.BuildError):
+        op_library.build_library(tmp_path / "ops", tmp_path / "cache")
+
+    monkeypatch.delenv("RBM_CUDA")
+    monkeypatch.setattr(op_library.shutil, "which", str)
+    monkeypatch.setattr(tf.test, "is_built_with_cuda", lambda: True)
+    op_library.build_library(tmp_path / "ops", tmp_path / "cache")
+    assert len(list((tmp_path / "ops").glob("_kernels-tf*.so"))) == 1
