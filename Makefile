@@ -38,7 +38,7 @@ $(INSTALLED): pyproject.toml setup.py $(wildcard kernels/*.* kernels/*/*.*)
 	touch $@
 
 $(VENV)/installed-extras: $(INSTALLED)
-	$(BIN)/python -m pip install --editable ".[encoder,meteor,spark]"
+	$(BIN)/python -m pip install --editable ".[encoder,meteor]"
 	touch $@
 
 # A table of docs/results.md: make table SETTING=quora1 DATA=FILE[,FILE] [ROWS=a,b] [SEEDS=1,2,3]
