@@ -12,7 +12,7 @@ from absl import flags
 
 from rbm_tf.cli import common_flags, decoding_flags
 from rbm_tf.config.settings import MAX_CANDIDATES
-from rbm_tf.inference.options import MAX_N, MAX_WORK
+from rbm_tf.inference.options import MAX_N, MAX_WORK, THREADS
 
 
 def define_flags(flag_values: flags.FlagValues) -> None:
@@ -25,6 +25,8 @@ def define_flags(flag_values: flags.FlagValues) -> None:
     integer("max_n", None, usage, upper_bound=MAX_CANDIDATES)
     usage = "The most sentences times candidates for one row. A row with more gets a reason."
     integer("max_work", MAX_WORK, usage, upper_bound=2**31 - 1)
+    usage = "How many batches are worked at once; requests that wait are joined. 0: no queue."
+    integer("threads", THREADS, usage, lower_bound=0, upper_bound=1024)
     decoding_flags.define_flags(flag_values)
 
 
@@ -43,5 +45,6 @@ def run(flag_values: flags.FlagValues, arguments: list[str]) -> None:
             common_flags.plugins(flag_values),
             flag_values.max_n,
             flag_values.max_work,
+            flag_values.threads,
         )
     )

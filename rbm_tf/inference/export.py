@@ -9,13 +9,13 @@ import tensorflow as tf
 from rbm_tf.errors import RbmError
 from rbm_tf.files import scratch_beside
 from rbm_tf.inference.module import ServingModule
-from rbm_tf.inference.options import MAX_N, MAX_WORK, Options
+from rbm_tf.inference.options import MAX_N, MAX_WORK, THREADS, Options
+from rbm_tf.inference.queueing import Outputs, queued
 from rbm_tf.inference.request import REQUEST_SPEC, Request
 from rbm_tf.inference.warm_up import write_warm_up
 from rbm_tf.storage.model import load_model
 from rbm_tf.storage.model_directory import ModelDirectory
 
-Outputs = dict[str, tf.Tensor]
 Signatures = dict[str, tuple[Callable[..., Outputs], Sequence[tf.TensorSpec]]]
 
 # For the server's --batching_parameters_file. A request may have 1,000 rows, as by default, and is
@@ -38,17 +38,22 @@ def export(
     plugins: Collection[str] = (),
     max_n: int | None = None,
     max_work: int = MAX_WORK,
+    threads: int = THREADS,
 ) -> Path:
     """Writes the next version under `output_dir`. A server never sees it half written.
 
     `options` are those of the signature `serving_default`. `max_n` is the width of
-    `paraphrase_batched`, and `max_work` the most sentences × candidates for one row.
+    `paraphrase_batched`, and `max_work` the most sentences × candidates for one row. `threads` is
+    how many batches each queue of those two signatures works on at once, or 0 for no queues.
     """
     options.warn_of_idle()
     module = ServingModule(
         load_model(ModelDirectory(model_dir), stage, plugins=plugins), "reference", max_work
     )
     signatures = _signatures(module, options, max_n or max(MAX_N, options.n))
+    for name in ("serving_default", "paraphrase_batched") if threads else ():
+        function, inputs = signatures[name]
+        signatures[name] = queued(function, threads), inputs
     archive = _archive(module, signatures)
     base = Path(output_dir)
     try:

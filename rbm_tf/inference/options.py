@@ -16,6 +16,7 @@ MAX_TEXT_BYTES = 10_000
 MAX_PHRASES = 256  # to keep, in one text
 # An export's defaults: the width of its batched answers, and sentences × candidates for a row.
 MAX_N, MAX_WORK = 16, 1024
+THREADS = 4  # batches that an export's queue works on at once
 LENGTHS = ("shorter", "longer")
 MODELS_OWN = -1.0  # in place of a setting from 0 to 1
 

@@ -38,17 +38,24 @@ REFUSED = {
 }
 CLIENT = """
 import json, sys
+from concurrent.futures import ThreadPoolExecutor
 from tensorflow.python.framework import op_def_registry
 from benchmarks.session_server import SessionServer
 
 server, (requests, listed) = SessionServer(sys.argv[1]), json.load(sys.stdin)
-found = {}
-for name, (signature, inputs) in requests.items():
+
+def call(request):
+    signature, inputs = request
     inputs = {
         key: [x.encode(errors="surrogateescape") if isinstance(x, str) else x for x in values]
         for key, values in inputs.items()
     }
-    found[name] = {key: x.tolist() for key, x in server.call(signature, **inputs).items()}
+    return {key: x.tolist() for key, x in server.call(signature, **inputs).items()}
+
+found = {name: call(request) for name, request in requests.items()}
+small = ["default", "none", "part 0", "part 3", "part 6", "one"] * 5
+with ThreadPoolExecutor(len(small)) as pool:
+    found["at once"] = list(zip(small, pool.map(call, map(requests.get, small))))
 graph = server.meta_graph.graph_def
 nodes = [*graph.node, *(node for f in graph.library.function for node in f.node_def)]
 found["ops"] = sorted({node.op for node in nodes})
@@ -165,6 +172,13 @@ def test_the_parts_of_a_request_that_the_server_splits_can_be_joined(exported):
     assert joined["paraphrases"] == served["own"]["paraphrases"]
     assert joined["reason"] == [x.replace("128", "4") for x in served["own"]["reason"]]
     assert np.shape(served["one"]["scores"]) == (1, 4)
+
+
+def test_callers_at_once_get_the_answers_that_each_gets_alone(exported):
+    served = exported[1]
+    for name, answers in served["at once"]:
+        assert answers | {"scores": None} == served[name] | {"scores": None}
+        np.testing.assert_allclose(answers["scores"], served[name]["scores"], atol=1e-5)
 
 
 def test_a_row_of_too_much_work_fails_alone(exported):
