@@ -1,7 +1,7 @@
-"""Rollouts in static shapes, for XLA. They write the same words as the tree walk of `sampling`.
+"""Rollouts in static shapes, for XLA. They write the same words as the prefix tree of `sampling`.
 
 Rows cannot be merged or dropped here, so a finished row is masked. What can be saved is the
-prefixes: the walk runs in a few phases, and a rollout gets a row only in the phase in which it
+prefixes: decoding runs in a few phases, and a rollout gets a row only in the phase in which it
 leaves Ŷ, starting from Ŷ's cached decoder state.
 """
 
@@ -19,7 +19,7 @@ _PHASES = 4
 
 
 class _Rows(NamedTuple):
-    """Row w × batch + b is walker w of source b."""
+    """Row s × batch + b is sample s of source b."""
 
     words: tf.Tensor  # [rows] the last word written; PAD after END
     written: tf.Tensor  # [rows, max length]
@@ -29,12 +29,12 @@ class _Rows(NamedTuple):
 def sample_rollouts(
     generator: Generator, encoded: Encoded, uniforms: tf.Tensor, prefix_lengths: list[int]
 ) -> Samples:
-    """Writes a sentence for each walker of `uniforms` [batch, walkers, max length, 2].
+    """Writes a sentence for each sample of `uniforms` [batch, samples, max length, 2].
 
-    Walker w writes what walker 0 does for its first `prefix_lengths[w]` words. Walker 0's is the
+    Sample s has the same first `prefix_lengths[s]` words as sample 0. Sample 0's is the
     maximum length, and the others rise.
     """
-    batch, walkers, max_length = tf.shape(uniforms)[0], len(prefix_lengths), prefix_lengths[0]
+    batch, count, max_length = tf.shape(uniforms)[0], len(prefix_lengths), prefix_lengths[0]
     by_position = tf.reshape(tf.transpose(uniforms, [2, 1, 0, 3]), [max_length, -1, 2])
     rows = _Rows(
         tf.fill([batch], START), tf.fill([batch, max_length], PAD), generator.start(encoded)
@@ -51,8 +51,8 @@ def sample_rollouts(
             generator, encoded, rows, by_position, prefix_lengths[:needed], begin, end
         )
         begin, present = end, needed
-    choices = tf.transpose(tf.reshape(tf.range(walkers * batch), [walkers, batch]))
-    return Samples(Sequences.of_padded(rows.written), tf.tile(tf.range(batch), [walkers]), choices)
+    choices = tf.transpose(tf.reshape(tf.range(count * batch), [count, batch]))
+    return Samples(Sequences.of_padded(rows.written), tf.tile(tf.range(batch), [count]), choices)
 
 
 def _run_phase(

@@ -73,10 +73,10 @@ def sample_once(
 def _sample(
     generator: Generator, prefixes: list[int], max_length: int, source: Sequences, keys: tf.Tensor
 ) -> Samples:
-    """Ŷ, by walker 0, and a completion of its prefix of each of those lengths, all in one batch.
+    """Ŷ, as sample 0, and a completion of its prefix of each of those lengths, all in one batch.
 
-    A rollout of Ŷ_1:t has walker 0's uniforms for its first t words. So it stands on that
-    walker's nodes, at no cost, until it sets out from the decoder state cached there.
+    A rollout of Ŷ_1:t has sample 0's uniforms for its first t words. So it shares that sample's
+    nodes, at no cost, and then goes on from the decoder state cached there.
     """
     prefix_lengths = [max_length, *prefixes]
     uniforms = draw_uniforms(keys, len(prefix_lengths), max_length)

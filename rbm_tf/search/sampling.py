@@ -1,7 +1,7 @@
-"""Samples many sentences at once by walking a tree of prefixes.
+"""Samples many sentences at once over a tree of their prefixes.
 
-A walker is one sample in the making, and a node is one distinct prefix of one source. The decoder
-runs once for each node, however many walkers stand on it, and a finished walker leaves.
+A node is one distinct prefix of one source. The decoder runs once for each node, however many
+samples share it, and a finished sample leaves the batch.
 """
 
 from typing import NamedTuple
@@ -15,22 +15,22 @@ from rbm_tf.text.sequences import END, START, Sequences
 
 
 class Samples(NamedTuple):
-    """The sentences that the walkers wrote. The tree walk lists each distinct one once."""
+    """Sampled sentences. `sample` lists each distinct one once."""
 
     outputs: Sequences  # [outputs, width]
     sentences: tf.Tensor  # [outputs] the source of each
-    choices: tf.Tensor  # [batch, walkers for each source] the output that each walker wrote
+    choices: tf.Tensor  # [batch, samples for each source] the output that each sample is
 
 
-class _Walk(NamedTuple):
+class _Frontier(NamedTuple):
     position: tf.Tensor  # []
-    walkers: tf.Tensor  # [active] those still writing
-    nodes: tf.Tensor  # [active] the node that each stands on
+    active: tf.Tensor  # [active] the unfinished samples
+    nodes: tf.Tensor  # [active] the prefix of each
     node_sentences: tf.Tensor  # [nodes]
     node_words: tf.Tensor  # [nodes] the last word of each prefix
     node_state: DecoderState  # each [nodes, ...], before that word
-    written: tf.Tensor  # [max length, all walkers]
-    endings: tf.Tensor  # [all walkers] equal where two walkers have written the same
+    written: tf.Tensor  # [max length, all samples]
+    endings: tf.Tensor  # [all samples] equal where two samples are the same sentence
 
 
 def draw_uniforms(keys: tf.Tensor, count: tf.Tensor | int, max_length: int) -> tf.Tensor:
@@ -41,7 +41,7 @@ def draw_uniforms(keys: tf.Tensor, count: tf.Tensor | int, max_length: int) -> t
 def sample(
     generator: Generator, encoded: Encoded, uniforms: tf.Tensor, draw: Draw = draw_from_policy
 ) -> Samples:
-    """Writes one sentence for each walker of `uniforms` [batch, walkers, max length, 2].
+    """Writes one sentence for each sample of `uniforms` [batch, samples, max length, 2].
 
     A sentence ends with END, or without it at the maximum length.
     """
@@ -50,38 +50,40 @@ def sample(
     uniforms = tf.transpose(tf.reshape(uniforms, [total, max_length, 2]), [1, 0, 2])
     sentences = tf.repeat(tf.range(batch), count)
 
-    def advance(walk: _Walk) -> _Walk:
+    def advance(frontier: _Frontier) -> _Frontier:
         following, state = generator.step(
-            encoded, walk.node_sentences, walk.node_words, walk.node_state
+            encoded, frontier.node_sentences, frontier.node_words, frontier.node_state
         )
-        words = draw(following, walk.nodes, tf.gather(uniforms[walk.position], walk.walkers))
+        words = draw(
+            following, frontier.nodes, tf.gather(uniforms[frontier.position], frontier.active)
+        )
 
-        edges = tf.bitcast(tf.stack([walk.nodes, words], axis=1), tf.int64)
+        edges = tf.bitcast(tf.stack([frontier.nodes, words], axis=1), tf.int64)
         _, branches = tf.unique(edges)
         going_on = loops.indices_where(words != END)
-        founders, nodes = loops.distinct(tf.gather(branches, going_on))
-        founders = tf.gather(going_on, founders)
-        parents = tf.gather(walk.nodes, founders)
-        slots = tf.stack([tf.fill(tf.shape(words), walk.position), walk.walkers], axis=1)
-        return _Walk(
-            position=walk.position + 1,
-            walkers=tf.gather(walk.walkers, going_on),
+        representatives, nodes = loops.distinct(tf.gather(branches, going_on))
+        representatives = tf.gather(going_on, representatives)
+        parents = tf.gather(frontier.nodes, representatives)
+        slots = tf.stack([tf.fill(tf.shape(words), frontier.position), frontier.active], axis=1)
+        return _Frontier(
+            position=frontier.position + 1,
+            active=tf.gather(frontier.active, going_on),
             nodes=nodes,
-            node_sentences=tf.gather(walk.node_sentences, parents),
-            node_words=tf.gather(words, founders),
+            node_sentences=tf.gather(frontier.node_sentences, parents),
+            node_words=tf.gather(words, representatives),
             node_state=loops.gather_rows(state, parents),
-            written=tf.tensor_scatter_nd_update(walk.written, slots, words),
+            written=tf.tensor_scatter_nd_update(frontier.written, slots, words),
             endings=tf.tensor_scatter_nd_update(
-                walk.endings, walk.walkers[:, None], walk.position * total + branches
+                frontier.endings, frontier.active[:, None], frontier.position * total + branches
             ),
         )
 
-    walk = loops.while_loop(
-        lambda walk: (walk.position < max_length) & (tf.size(walk.walkers) > 0),
+    frontier = loops.while_loop(
+        lambda frontier: (frontier.position < max_length) & (tf.size(frontier.active) > 0),
         advance,
-        _Walk(
+        _Frontier(
             position=tf.constant(0),
-            walkers=tf.range(total),
+            active=tf.range(total),
             nodes=sentences,
             node_sentences=tf.range(batch),
             node_words=tf.fill([batch], START),
@@ -90,9 +92,9 @@ def sample(
             endings=tf.zeros([total], tf.int32),
         ),
     )
-    firsts, choices = loops.distinct(walk.endings)
-    ids = tf.transpose(tf.gather(walk.written[: walk.position], firsts, axis=1))
-    lengths = tf.gather(walk.endings, firsts) // total + 1
+    firsts, choices = loops.distinct(frontier.endings)
+    ids = tf.transpose(tf.gather(frontier.written[: frontier.position], firsts, axis=1))
+    lengths = tf.gather(frontier.endings, firsts) // total + 1
     return Samples(
         Sequences(ids, lengths), tf.gather(sentences, firsts), tf.reshape(choices, [batch, count])
     )
