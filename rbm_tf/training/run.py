@@ -130,7 +130,7 @@ def _run_stages(plan: Plan, workers: Workers) -> None:
     if workers.is_chief:
         record_start(plan, model)
     workers.any(False)  # With no stage, the others would load the model before it is written.
-    if "reinforce" in plan.stages:
+    if "reinforce" in plan.stages and plan.reward_kind:
         logger.info("%s", describe_reward(plan.reward_kind, plan.reward, plan.config))
     if not plan.config.stages:
         logger.info("%s: ready, with no training", directory.path)

@@ -15,11 +15,7 @@ from absl import app
 
 BATCH_SIZE = 1000
 # Its vocabulary is a list of frequent English words that owes nothing to a test set.
-_WORDS_FROM = {
-    "repo_id": "facebook/bart-base",
-    "filename": "tokenizer.json",
-    "revision": "aadd2ab0ae0c8268c7c9693540e9904811f36177",
-}
+_WORDS_FROM, _REVISION = "facebook/bart-base", "aadd2ab0ae0c8268c7c9693540e9904811f36177"
 
 _SERVICES = (
     "airline, bank, broadband, car hire, clinic, council, delivery, energy, gaming, gym, hotel,"
@@ -87,7 +83,8 @@ def seeds(batch: str, words: Sequence[str]) -> Iterator[str]:
 def main(arguments: list[str]) -> None:
     if len(arguments) != 2 or arguments[1].partition("-")[0] not in KINDS:
         raise app.UsageError(f"name a batch, such as news-1, of one of: {', '.join(KINDS)}")
-    tokenizer = json.loads(Path(huggingface_hub.hf_hub_download(**_WORDS_FROM)).read_bytes())
+    path = huggingface_hub.hf_hub_download(_WORDS_FROM, "tokenizer.json", revision=_REVISION)
+    tokenizer = json.loads(Path(path).read_bytes())
     words = sorted(x[1:] for x in tokenizer["model"]["vocab"] if re.fullmatch("Ġ[a-z]{4,}", x))
     for number, seed in enumerate(seeds(arguments[1], words), 1):
         print(number, seed)
