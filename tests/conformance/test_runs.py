@@ -104,7 +104,7 @@ class Conformance:
             shutil.move(base, away)
         child = subprocess.run(
             [os.environ.get("RBM_SERVER_PYTHON", sys.executable), "-c", CLIENT, saved],
-            input=json.dumps([requests, []]),
+            input=json.dumps([requests, ["texts"] * 6, []]),
             cwd=Path(__file__).parents[2],
             capture_output=True,
             text=True,
@@ -115,7 +115,8 @@ class Conformance:
         served = json.loads(child.stdout.splitlines()[-1])
         assert set(served["ops"]) - set(SERVER_OPS) == set()
         expected = [[x.text for x in found] for found in run[1].paraphrase(TEXTS, n=2)]
-        assert [[*filter(None, row)] for row in served["texts"]["paraphrases"]] == expected
+        for answer in [served["texts"], *(answer for _, answer in served["at once"])]:
+            assert [[*filter(None, row)] for row in answer["paraphrases"]] == expected
         assert any(expected)
         assert served["scores"]["score"] == pytest.approx(
             run[1].score(TEXTS, TEXTS[::-1]), abs=1e-4

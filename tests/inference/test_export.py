@@ -42,7 +42,7 @@ from concurrent.futures import ThreadPoolExecutor
 from tensorflow.python.framework import op_def_registry
 from benchmarks.session_server import SessionServer
 
-server, (requests, listed) = SessionServer(sys.argv[1]), json.load(sys.stdin)
+server, (requests, small, listed) = SessionServer(sys.argv[1]), json.load(sys.stdin)
 
 def call(request):
     signature, inputs = request
@@ -53,7 +53,6 @@ def call(request):
     return {key: x.tolist() for key, x in server.call(signature, **inputs).items()}
 
 found = {name: call(request) for name, request in requests.items()}
-small = ["default", "none", "part 0", "part 3", "part 6", "one"] * 5
 with ThreadPoolExecutor(len(small)) as pool:
     found["at once"] = list(zip(small, pool.map(call, map(requests.get, small))))
 graph = server.meta_graph.graph_def
@@ -114,9 +113,10 @@ def exported(trained, tmp_path_factory, pytestconfig):
         "one": ("paraphrase_batched", {key: x[:1] for key, x in own.items()}),
         "scores": ("score", {"source": TEXTS * 80 + awkward, "target": TEXTS[::-1] * 81}),
     }
+    at_once = ["default", "none", "part 0", "part 3", "part 6", "one"] * 5
     output = subprocess.check_output(
         [os.environ.get("RBM_SERVER_PYTHON", sys.executable), "-c", CLIENT, moved],
-        input=json.dumps([requests, SERVER_OPS]).encode(),
+        input=json.dumps([requests, at_once, SERVER_OPS]).encode(),
         cwd=pytestconfig.rootpath,
     )
     return paraphraser, json.loads(output)
