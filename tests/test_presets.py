@@ -4,7 +4,14 @@ from pathlib import Path
 import pytest
 
 from rbm_tf import RbmError
-from rbm_tf.config.presets import flatten, load_config, parse_overrides, preset_files, to_yaml
+from rbm_tf.config.presets import (
+    MAX_EXTENDS,
+    flatten,
+    load_config,
+    parse_overrides,
+    preset_files,
+    to_yaml,
+)
 from rbm_tf.config.settings import Config
 
 
@@ -122,3 +129,23 @@ def test_an_odd_value_is_refused_in_one_short_line(tmp_path, text):
     (tmp_path / "config.yaml").write_text(text)
     with pytest.raises(RbmError, match=r"\A[ -~]{,600}\Z"):
         load_config(tmp_path / "config.yaml")
+
+
+def chain(folder, length, parents):
+    (folder / "0.yaml").write_text("seed: 7")
+    for number in range(1, length):
+        (folder / f"{number}.yaml").write_text(f"extends: {[f'{number - 1}.yaml'] * parents}")
+    return folder / f"{length - 1}.yaml"
+
+
+def test_a_file_that_is_extended_many_times_is_read_once(tmp_path, monkeypatch):
+    read, last = [], chain(tmp_path, 10, parents=2)
+    monkeypatch.setattr(Path, "read_bytes", lambda x: read.append(x) or x.read_text().encode())
+    assert load_config(last).seed == 7
+    assert len(read) == 10
+
+
+def test_a_chain_of_files_has_a_limit(tmp_path):
+    assert load_config(chain(tmp_path, MAX_EXTENDS, parents=1)).seed == 7
+    with pytest.raises(RbmError, match="more than 200 files deep"):
+        load_config(chain(tmp_path, MAX_EXTENDS + 1, parents=1))

@@ -9,6 +9,8 @@ from rbm_tf.augmenting.markup import Markup, Span, with_markup, without_markup
 
 # The keys that name an entity's type, surest first.
 TYPE_KEYS = ("entity", "entity_type", "type", "label", "slot", "slot_name", "category", "tag")
+# Each is compared with all the others, and a text with so many is too long to paraphrase anyway.
+MAX_ENTITIES = 2000
 
 
 class Annotated(NamedTuple):
@@ -48,6 +50,8 @@ class Entities:
         if not all(0 <= start < end <= len(self.plain) for (start, end), _ in self._tags):
             raise ValueError("with an entity's offsets outside the text")
         values = list(_values(self._unplaced))
+        if len(self._tags) + len(values) > MAX_ENTITIES:
+            raise ValueError(f"with more than {MAX_ENTITIES:,} entities")
         self._quoted = [value for value in values if places(value, self.plain)]
         if any(re.search(r"\b\d+\b", value) for value in values if value not in self._quoted):
             raise ValueError("with entities in an unknown form, which may hold offsets")

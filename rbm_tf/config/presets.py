@@ -24,6 +24,7 @@ _VERBATIM = (".prefix", ".revision")
 _OF_ONE_NETWORK = ("pretrained", "revision", "prefix", "options")
 _ANCHOR_WEIGHT = 0.05
 _MOST_SHOWN = 200
+MAX_EXTENDS = 200
 
 
 def preset_files() -> dict[str, Path]:
@@ -45,7 +46,7 @@ def load_config(
     if not isinstance(overrides, Mapping | None):
         raise RbmError(f"overrides must map settings to values, as in {{'seed': 2}}: {overrides!r}")
     settings: dict[str, Any] = {}
-    for _, layer in _layers(source, Path(), (), decode):
+    for _, layer in _layers(source, decode):
         settings = _apply(settings, layer)
     changes: dict[str, Any] = {}
     for dotted_key, value in (overrides or {}).items():
@@ -67,9 +68,7 @@ def own_settings(
         set(map(Path.resolve, preset_files().values())),
         flatten(Config().model_dump()),
     )
-    layers = [
-        flatten(x) for path, x in _layers(source or {}, Path(), (), decode) if path not in presets
-    ]
+    layers = [flatten(x) for path, x in _layers(source or {}, decode) if path not in presets]
     changed = {
         key for layer in layers for key, value in layer.items() if value != defaults.get(key)
     }
@@ -105,27 +104,36 @@ def flatten(settings: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     return flat
 
 
-def _layers(
-    source: ConfigSource, folder: Path, visited: tuple[Path, ...], decode: Decode
-) -> list[_Layer]:
+def _layers(source: ConfigSource, decode: Decode) -> list[_Layer]:
     """What `source` extends, then its own settings, in the order that they apply."""
-    path = None
-    if isinstance(source, Mapping):
-        settings = dict(source)
-    elif isinstance(source, str) and "," in source and not _is_file(folder / source):
-        settings = {"extends": [name.strip() for name in source.split(",")]}
-    else:
-        path = _find(source, folder).resolve()
-        if path in visited:
-            raise RbmError(f"{path}: `extends` leads back to this file")
-        settings, folder, visited = _read(path, decode), path.parent, (*visited, path)
-    parents = settings.pop("extends", None) or []
-    layers: list[_Layer] = []
-    for parent in parents if isinstance(parents, list) else [parents]:
-        *inherited, own = _layers(str(parent), folder, visited, decode)
-        # Applied again, a shared ancestor would undo what the earlier parents changed in it.
-        layers += [*(layer for layer in inherited if layer not in layers), own]
-    return [*layers, (path, settings)]
+    # A file that is extended twice at each of many levels would otherwise be read 2^levels times.
+    known: dict[Path | None, list[_Layer]] = {}
+
+    def resolve(source: ConfigSource, folder: Path, visited: tuple[Path, ...]) -> list[_Layer]:
+        path = None
+        if isinstance(source, Mapping):
+            settings = dict(source)
+        elif isinstance(source, str) and "," in source and not _is_file(folder / source):
+            settings = {"extends": [name.strip() for name in source.split(",")]}
+        else:
+            path = _find(source, folder).resolve()
+            if path in visited:
+                raise RbmError(f"{path}: `extends` leads back to this file")
+            if len(visited) == MAX_EXTENDS:
+                raise RbmError(f"{path}: `extends` goes more than {MAX_EXTENDS} files deep")
+            if path in known:
+                return known[path]
+            settings, folder, visited = _read(path, decode), path.parent, (*visited, path)
+        parents = settings.pop("extends", None) or []
+        layers: list[_Layer] = []
+        for parent in parents if isinstance(parents, list) else [parents]:
+            *inherited, own = resolve(str(parent), folder, visited)
+            # Applied again, a shared ancestor would undo what the earlier parents changed in it.
+            layers += [*(layer for layer in inherited if layer not in layers), own]
+        known[path] = [*layers, (path, settings)]
+        return known[path]
+
+    return resolve(source, Path(), ())
 
 
 def _find(source: str | os.PathLike[str], folder: Path) -> Path:

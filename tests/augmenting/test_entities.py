@@ -1,6 +1,6 @@
 import pytest
 
-from rbm_tf.augmenting.entities import Annotated, Entities, Mention
+from rbm_tf.augmenting.entities import MAX_ENTITIES, Annotated, Entities, Mention
 
 ROLES = '[Oslo]{"entity": "city", "role": "from"} to [Lima][{"entity": "a"}, {"entity": "b"}]'
 
@@ -90,3 +90,17 @@ def test_a_quoted_entity_is_swapped_and_a_nested_one_is_not():
     quoted = Entities(Annotated("to Oslo", {"city": "Oslo"}))
     assert quoted.swapped(0, LIMA) == ("to La Paz", {"city": "La Paz"})
     assert Entities(Annotated("Oslo S", [[0, 6, "stop"], [0, 4, "city"]])).mentions == []
+
+
+@pytest.mark.parametrize(
+    "example",
+    [
+        lambda n: Annotated("[a](x) " * n),
+        lambda n: Annotated("a " * n, [[2 * i, 2 * i + 1, "x"] for i in range(n)]),
+        lambda n: Annotated("a", {f"slot{i}": "a" for i in range(n)}),
+    ],
+)
+def test_the_number_of_entities_has_a_limit(example):
+    assert len(Entities(example(MAX_ENTITIES)).phrases) == MAX_ENTITIES
+    with pytest.raises(ValueError, match="more than 2,000 entities"):
+        Entities(example(MAX_ENTITIES + 1))

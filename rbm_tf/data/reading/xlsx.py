@@ -18,6 +18,7 @@ from openpyxl.worksheet._reader import WorkSheetParser
 from rbm_tf.data.reading.table import NotText, Row, is_blank
 from rbm_tf.errors import RbmError
 
+MAX_UNPACKED_BYTES = 2**32
 # A Strict workbook has other names for the same XML.
 _STRICT = re.compile(rb"""(?<=["'])http://purl\.oclc\.org/ooxml/(\w+)/""")
 _TRANSITIONAL = rb"http://schemas.openxmlformats.org/\1/2006/"
@@ -29,6 +30,9 @@ def load_sheets(name: str, content: bytes) -> list[Any]:
     with _faults_named(name):
         reader = ExcelReader(io.BytesIO(content), read_only=True, data_only=True, keep_links=False)
         reader.archive = _Archive(io.BytesIO(content))
+    if sum(part.file_size for part in reader.archive.infolist()) > MAX_UNPACKED_BYTES:
+        raise RbmError(f"{name}: unpacks to more than {MAX_UNPACKED_BYTES:,} bytes; save it as CSV")
+    with _faults_named(name):
         reader.read()
         return reader.wb.worksheets
 

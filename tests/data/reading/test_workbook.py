@@ -113,3 +113,10 @@ def test_a_far_cell_costs_nothing(tmp_path, monkeypatch, value):
     monkeypatch.setattr(xlsx, "is_blank", lambda cells: seen.append(1) or is_blank(cells))
     assert read_pairs(tmp_path / "far.xlsx") == [("a b", "c d", None)]
     assert len(seen) < 10
+
+
+def test_a_workbook_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):
+    path = workbook(tmp_path, pairs=[HEADER, *[["So long. " * 3000, "Goodbye now.", 1]] * 10])
+    monkeypatch.setattr(xlsx, "MAX_UNPACKED_BYTES", path.stat().st_size)
+    with pytest.raises(RbmError, match="unpacks to more than"):
+        read_pairs(path)

@@ -42,7 +42,7 @@ class _Unit(enum.Enum):
         if self is _Unit.WORD:
             return text.tokens
         if self is _Unit.PIECE:
-            return [Span(*match.span()) for match in re.finditer(r"\w+|\S", text.plain)]
+            return _pieces(text.plain)
         return _characters(text.plain, self is _Unit.UTF16)
 
 
@@ -194,6 +194,11 @@ def without_offsets(entity: Any) -> dict[str, Any]:
     return {"entity": rest[0], "more": rest[1:]} if rest else {}
 
 
+@functools.lru_cache(maxsize=1)
+def _pieces(text: str) -> list[Span]:
+    return [Span(*match.span()) for match in re.finditer(r"\w+|\S", text)]
+
+
 @functools.lru_cache(maxsize=2)
 def _characters(text: str, in_utf16: bool) -> list[Span]:
     is_double = (in_utf16 and ord(character) > 0xFFFF for character in text)
@@ -207,7 +212,10 @@ def _fit(span: Span | None, entity: Any, text: Text) -> int:
     bare = text.plain[slice(*without_stop(span, text.plain))]
     if {phrase.lower(), bare.lower()} & _quotes(entity):
         return 3
-    return int(span in places(phrase, text.plain))
+    # Only its neighbours matter, and a search of the whole text for each entity is quadratic.
+    before = min(span.start, 1)
+    nearby = text.plain[span.start - before : span.end + 1]
+    return int(Span(before, before + len(phrase)) in places(phrase, nearby))
 
 
 def _keys_of(entity: Any) -> list[Keys]:

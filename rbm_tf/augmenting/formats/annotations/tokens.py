@@ -37,9 +37,9 @@ def aligned(tokens: list[Any], text: str) -> list[Span] | None:
 
 def without_stop(span: Span, text: str) -> Span:
     """An entity's words without the sentence's punctuation, where its last token holds that."""
-    stop = re.search(r"(?<=\w),$", text[: span.end])
-    if not text[span.end :].strip():
-        stop = re.search(r"(?<=\w)(?:[?!]+|(?<!\.\w)\.)$", text[: span.end])
+    is_last = not re.compile(r"\S").search(text, span.end)
+    mark = r"(?:[?!]+|(?<!\.\w)\.)" if is_last else ","
+    stop = re.compile(rf"(?<=\w){mark}$").search(text, *span)
     return Span(span.start, stop.start()) if stop and stop.start() > span.start else span
 
 
