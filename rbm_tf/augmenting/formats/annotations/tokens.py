@@ -10,6 +10,9 @@ _WORD_KEYS = ("surface", "text", "token", "word", "form")
 _CLITIC = re.compile(r"(?:n['’]t|['’](?:s|m|d|re|ve|ll))(?=\W*$)", re.IGNORECASE)
 _OPENING = re.compile(r'[("“]*')
 _CLOSING = re.compile(r'[?!.,;:)"”]*$')
+_NOT_SPACE = re.compile(r"\S")
+_COMMA = re.compile(r"(?<=\w),$")
+_END_MARK = re.compile(r"(?<=\w)(?:[?!]+|(?<!\.\w)\.)$")
 
 
 def words(text: str) -> list[Span]:
@@ -37,9 +40,8 @@ def aligned(tokens: list[Any], text: str) -> list[Span] | None:
 
 def without_stop(span: Span, text: str) -> Span:
     """An entity's words without the sentence's punctuation, where its last token holds that."""
-    is_last = not re.compile(r"\S").search(text, span.end)
-    mark = r"(?:[?!]+|(?<!\.\w)\.)" if is_last else ","
-    stop = re.compile(rf"(?<=\w){mark}$").search(text, *span)
+    mark = _COMMA if _NOT_SPACE.search(text, span.end) else _END_MARK
+    stop = mark.search(text, *span)
     return Span(span.start, stop.start()) if stop and stop.start() > span.start else span
 
 
