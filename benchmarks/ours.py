@@ -12,7 +12,6 @@ import tensorflow as tf
 
 from benchmarks.textbook import textbook_values
 from benchmarks.timing import median_seconds, peak_megabytes, serve
-from rbm_tf import Paraphraser
 from rbm_tf.config.presets import load_config
 from rbm_tf.config.settings import Part
 from rbm_tf.data.pairs import Pair
@@ -33,7 +32,7 @@ from rbm_tf.storage.model_directory import ModelDirectory
 from rbm_tf.text.codecs.codec import Candidates
 from rbm_tf.text.codecs.vocabulary import Vocabulary
 from rbm_tf.text.sequences import END, Sequences
-from rbm_tf.text.tokenizer import join_words, to_tensor, tokenize
+from rbm_tf.text.tokenizer import to_tensor, tokenize
 from rbm_tf.training.stages.fit_evaluator import FitEvaluator
 from rbm_tf.training.stages.pretrain import Pretrain
 from rbm_tf.training.stages.reinforce import Reinforce
@@ -90,25 +89,6 @@ def q_values(
         counted = inputs[:1] if method == "textbook" else inputs
         with backends.use(backend):
             result["flops"] = float(np.median([_matmul_flops(values, x) for x in counted]))
-    return result
-
-
-def decoding(
-    model_dir: str, batches: list[list[str]], beam_size: int, count_flops: bool = True
-) -> Result:
-    """From text to text, through the public API."""
-    paraphraser, outputs = Paraphraser.load(model_dir, stage="pretrain"), []
-
-    def decode(texts: list[str]) -> None:
-        outputs.extend(paraphraser.paraphrase(texts, n=1, beam_size=beam_size))
-
-    seconds, megabytes = median_seconds(decode, batches), peak_megabytes()
-    lengths = [len(text.split()) for text in join_words([x[0].text for x in outputs if x])]
-    result = {"seconds": seconds, "megabytes": megabytes, "mean_length": float(np.mean(lengths))}
-    if count_flops:
-        tf.config.run_functions_eagerly(True)
-        counted = batches[: 1 + 20 // len(batches[0])]
-        result["flops"] = float(np.median([_matmul_flops(decode, texts) for texts in counted]))
     return result
 
 
@@ -219,13 +199,11 @@ def _matmul_flops(function: Callable[[Any], object], argument: object) -> int:
 
     with (
         mock.patch.object(tf, "matmul", counting),
-        mock.patch("rbm_tf.ops.product._is_native", lambda: False),
+        mock.patch("rbm_tf.ops.backend.is_native_on_a_cpu", lambda: False),
     ):
         function(argument)
     return sum(counts)
 
 
 if __name__ == "__main__":
-    serve(
-        {f.__name__: f for f in (q_values, decoding, pretraining, reinforcement, adapter_training)}
-    )
+    serve({f.__name__: f for f in (q_values, pretraining, reinforcement, adapter_training)})

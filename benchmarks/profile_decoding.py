@@ -1,6 +1,6 @@
 """Prints which kinds of op the time of decoding goes to.
 
-python -m benchmarks.profile_decoding --model_dir=runs/benchmark --sentences=512
+python -m benchmarks.profile_decoding --model_dir=runs/int8/pointer --sentences=512
 """
 
 import collections
@@ -34,7 +34,7 @@ def time_by_op(trace: Path) -> collections.Counter[str]:
 def main(_: list[str]) -> None:
     pairs = read_splits(ModelDirectory(MODEL_DIR.value).data).validation
     texts = [pair.source for pair in pairs if pair.is_paraphrase][: SENTENCES.value]
-    paraphraser = Paraphraser.load(MODEL_DIR.value, stage="pretrain")
+    paraphraser = Paraphraser.load(MODEL_DIR.value)
     paraphraser.paraphrase(texts, n=1)
     with tempfile.TemporaryDirectory() as folder:
         with tf.profiler.experimental.Profile(folder):

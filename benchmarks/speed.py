@@ -9,23 +9,20 @@ import functools
 import os
 import random
 import sys
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from absl import app, flags
 
-from benchmarks.measuring import Result, measure, median_turn
+from benchmarks.measuring import Result, measure
 from benchmarks.timing import median_seconds
 from rbm_tf.data.prepared import read_splits
 from rbm_tf.storage.model_directory import ModelDirectory
 
 MODEL_DIR = flags.DEFINE_string("model_dir", None, "A model with an evaluator.", required=True)
 PEERS = flags.DEFINE_string("peers", None, "The Python that has the peers installed.")
-TABLES = flags.DEFINE_list(
-    "tables", "rollouts,scaling,decoding,latency,pretraining", "What to measure."
-)
+TABLES = flags.DEFINE_list("tables", "rollouts,scaling,pretraining", "What to measure.")
 REPEATS = flags.DEFINE_integer("repeats", 5, "Timed batches; slow measurements take fewer.", 1)
 
 Row = tuple[str, Result]
@@ -59,12 +56,6 @@ class Benchmark:
         steps = self._repeats
         yield "a whole training step", self._ours("reinforcement", pairs=self._pairs, steps=steps)
 
-    def decoding(self) -> Iterator[Row]:
-        yield from self._decoding(self._batches(512, 1), peer_batches=(16, 64))
-
-    def latency(self) -> Iterator[Row]:
-        yield from self._decoding(self._batches(1, 10 * self._repeats), peer_batches=(1,))
-
     def pretraining(self) -> Iterator[Row]:
         from rbm_tf.text.tokenizer import split_words
 
@@ -73,28 +64,6 @@ class Benchmark:
         tokenized = list(zip(cut[::2], cut[1::2], strict=True))
         yield "OpenNMT-py", self._peer("opennmt_copy", "pretraining", pairs=tokenized, **sizes)
         yield "rbm_tf", self._ours("pretraining", pairs=self._pairs, **sizes)
-
-    def _decoding(self, batches: list[list[str]], peer_batches: Sequence[int]) -> Iterator[Row]:
-        """The two take turns, as a shared machine's speed drifts from minute to minute."""
-        measure_ours = functools.partial(self._ours, "decoding", batches=batches, beam_size=4)
-        ours = [measure_ours()]
-        theirs = functools.partial(
-            self._peer,
-            "t5_ctranslate2",
-            "decoding",
-            folder=str(Path(self._peers or "").parent.parent / "t5-small-int8"),
-            batches=batches,
-            beam_size=4,
-            length=round(ours[0]["mean_length"]),
-        )
-        tries = {size: theirs(batch_size=size) for size in peer_batches}
-        fastest = min(tries, key=lambda size: tries[size]["seconds"])
-        peer = [tries[fastest]]
-        for _ in range(min(self._repeats, 3) - 1):
-            ours.append(measure_ours(count_flops=False))
-            peer.append(theirs(batch_size=fastest))
-        yield "CTranslate2, t5-small", median_turn(peer)
-        yield "rbm_tf", ours[0] | median_turn(ours)
 
     def _peer(self, module: str, function: str, **arguments: Any) -> Result:
         if not self._peers:

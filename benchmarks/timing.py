@@ -22,6 +22,19 @@ def median_seconds(work: Callable[[Input], object], inputs: Sequence[Input]) -> 
     return statistics.median(times)
 
 
+def bulk_and_single(
+    work: Callable[[list[Input]], list[Any]], rows: list[Input], singles: int
+) -> dict[str, Any]:
+    """The time of one warm call on all `rows`, its outputs, and the median time of the first
+    `singles` rows alone."""
+    work(rows[:8])
+    started = time.perf_counter()
+    result = {"outputs": work(rows), "seconds": time.perf_counter() - started}
+    if singles:
+        result["single"] = median_seconds(lambda row: work([row]), rows[:singles])
+    return result
+
+
 def peak_megabytes() -> float:
     """This process's largest resident size so far. Unlike getrusage's, it is not inherited."""
     lines = Path("/proc/self/status").read_text().splitlines()

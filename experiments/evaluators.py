@@ -60,7 +60,11 @@ def main(arguments: list[str]) -> None:
     pairs = {flags.FLAGS.split.capitalize(): labelled(split)}
     if flags.FLAGS.paws:
         pairs["PAWS"] = read_pairs(flags.FLAGS.paws)
-    print(comparison({path: Paraphraser.load(path) for path in arguments[1:]}, pairs))
+    print(
+        comparison(
+            {path: Paraphraser.load(path, precision="float32") for path in arguments[1:]}, pairs
+        )
+    )
 
 
 if __name__ == "__main__":

@@ -93,14 +93,16 @@ class Experiment:
         if name == COPY:
             return None
         if name == POINTER:
-            return rbm_tf.Paraphraser.load(self._base.path, stage="pretrain")
-        return rbm_tf.train(
+            return rbm_tf.Paraphraser.load(self._base.path, stage="pretrain", precision="float32")
+        folder = self._folder / f"{name}-rate{rate:g}"
+        rbm_tf.train(
             self._setting,
             overrides={**self._overrides, "stages": ["reinforce"], "reinforce.learning_rate": rate},
-            model_dir=self._folder / f"{name}-rate{rate:g}",
+            model_dir=folder,
             init_from=self._base.path,
             init_stage="pretrain",
         )
+        return rbm_tf.Paraphraser.load(folder, precision="float32")
 
     def _has_record(self, name: str, seed: int, start: str | None) -> bool:
         path = record_path(self._results, name, seed)

@@ -63,7 +63,7 @@ class HeldOutPairs:
         """The record and the resampled scores of `model` as `stage` left it, or of copying."""
         outputs, evaluator, stages, config = self._inputs, None, {}, None
         if model:
-            paraphraser = Paraphraser.load(model.path, stage=stage)
+            paraphraser = Paraphraser.load(model.path, stage=stage, precision="float32")
             texts = best_texts(paraphraser, self._sources)
             lines = "".join(" ".join(text.split()) + "\n" for text in texts)
             (model.path / f"test-{row}.txt").write_text(lines, "utf-8")

@@ -7,11 +7,8 @@ cc_library(
 
 cc_library(
     name = "cpu",
-    srcs = glob([
-        "cpu/*.cc",
-        "cpu/*.h",
-    ]),
-    hdrs = ["cpu/run.h"],
+    srcs = glob(["cpu/*.cc"]),
+    hdrs = glob(["cpu/*.h"]),
     copts = [
         "-O3",
         "-ffp-contract=fast",
@@ -57,6 +54,7 @@ cc_test(
     name = "cpu_test",
     size = "small",
     srcs = ["tests/cpu_test.cc"],
+    copts = ["-Wno-psabi"],
     deps = [
         ":cpu",
         ":trials",

@@ -1,6 +1,7 @@
 """Compiles the op library against the TensorFlow that this Python imports. setup.py calls it."""
 
 import hashlib
+import importlib.metadata
 import logging
 import os
 import re
@@ -25,13 +26,17 @@ def build_library(destination: Path, cache: Path) -> None:
     """Writes `_kernels-tfVERSION.so` into `destination`, keeping object files in `cache`.
 
     RBM_CUDA=1 demands the CUDA kernels and RBM_CUDA=0 leaves them out. Otherwise they are tried
-    when there is an nvcc and TensorFlow is a CUDA build.
+    when TensorFlow is a CUDA build, and there is an nvcc of the same major version.
     """
     toolchain = Toolchain(cache)
     inputs = toolchain.compile_all(CPU_SOURCES)
     wanted = os.environ.get("RBM_CUDA")
     if wanted == "1" or (wanted != "0" and toolchain.nvcc and toolchain.tensorflow_has_cuda):
         try:
+            if mismatch := toolchain.cuda_mismatch():
+                if wanted != "1":
+                    raise BuildError(f"{mismatch}; name that toolkit as CUDA_HOME")
+                _logger.warning("Building as RBM_CUDA=1 demands, though %s", mismatch)
             toolchain.link([*inputs, *toolchain.cuda_inputs()], destination)
             return
         except BuildError as error:
@@ -57,8 +62,13 @@ class Toolchain:
         self.tensorflow_has_cuda = tf.test.is_built_with_cuda()
         self.compile_flags = tf.sysconfig.get_compile_flags()
         self.link_flags = tf.sysconfig.get_link_flags()
-        toolkit = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"))
-        self.nvcc = shutil.which(toolkit / "bin" / "nvcc") or shutil.which("nvcc")
+        self.cuda_major = _cuda_of_tensorflow()
+        self.nvcc = _find_nvcc(self.cuda_major)
+
+    def cuda_mismatch(self) -> str | None:
+        if self.nvcc and self.cuda_major and (found := _major(self.nvcc)) != self.cuda_major:
+            return f"{self.nvcc} is of CUDA {found}, and TensorFlow uses CUDA {self.cuda_major}"
+        return None
 
     def compile_all(self, patterns: tuple[str, ...]) -> list[str]:
         """The object file of each source under kernels/ that matches."""
@@ -72,8 +82,10 @@ class Toolchain:
         if not self.tensorflow_has_cuda:
             raise BuildError("this TensorFlow was built without CUDA")
         toolkit = Path(self.nvcc).resolve().parent.parent
-        # A private, static runtime need not be the version that TensorFlow itself loads.
-        runtime = [f"-L{toolkit}/lib64", f"-L{toolkit}/lib", "-lcudart_static", "-ldl", "-lrt"]
+        # A private, static runtime, so that the library also loads where there is no CUDA.
+        # By its path, since a conda toolkit's folder also holds a C++ library of its own.
+        archive = next(toolkit.glob("lib*/libcudart_static.a"), "-lcudart_static")
+        runtime = [str(archive), "-ldl", "-lrt"]
         return [*self.compile_all(CUDA_SOURCES), *runtime, "-Wl,--exclude-libs,libcudart_static.a"]
 
     def link(self, inputs: list[str], destination: Path) -> None:
@@ -104,6 +116,31 @@ class Toolchain:
             flags = [re.sub("^-I", "-isystem", flag) for flag in self.compile_flags]
             return [*self.cxx, "-O2", "-fPIC", *flags]
         return [*self.cxx, "-O3", "-fPIC", "-fvisibility=hidden", "-ffp-contract=fast"]
+
+
+def _cuda_of_tensorflow() -> str:
+    """The major version, or "". Its build info does not say, but its extra `and-cuda` does."""
+    try:
+        needs = " ".join(importlib.metadata.requires("tensorflow") or [])
+    except importlib.metadata.PackageNotFoundError:
+        return ""
+    runtime = re.search(r"nvidia-cuda-runtime(?:-cu|\S*?>=)(\d+)", needs)
+    return runtime[1] if runtime else ""
+
+
+def _find_nvcc(major: str) -> str | None:
+    """The one in CUDA_HOME; or of those in the usual places, the first of that major version."""
+    if (home := os.environ.get("CUDA_HOME")) and (named := shutil.which(Path(home, "bin", "nvcc"))):
+        return named
+    toolkits = [] if home else sorted(Path("/usr/local").glob("cuda*"))
+    found = [*filter(None, map(shutil.which, [*(x / "bin" / "nvcc" for x in toolkits), "nvcc"]))]
+    return min(found, key=lambda nvcc: _major(nvcc) != major, default=None)
+
+
+def _major(nvcc: str) -> str:
+    printed = subprocess.run([nvcc, "--version"], capture_output=True, text=True).stdout
+    release = re.search(r"release (\d+)", printed)
+    return release[1] if release else "unknown"
 
 
 def _with_includes(source: Path) -> set[Path]:

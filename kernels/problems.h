@@ -111,8 +111,9 @@ struct Categorical {
   double* cumulative;     // [rows, tiles] scratch: the mass up to the end of each tile
 };
 
-// Only for a CPU.
-struct AddProduct {
+struct OnlyForCpu {};
+
+struct AddProduct : OnlyForCpu {
   Index rows = kUnknownSize;
   Index depth = kUnknownSize;
   Index columns = kUnknownSize;
@@ -123,7 +124,83 @@ struct AddProduct {
   float* sum;                       // [rows, columns]
 };
 
+// In the order of ACTIVATIONS in rbm_tf/ops/int8.py.
+enum class Activation { kNone, kRelu, kGelu, kTanhGelu, kSilu, kCount };
+
+// rbm_tf/ops/int8.py lays `right` out, and bounds its values so that short sums fit 16 bits.
+struct Int8Product : OnlyForCpu {
+  static constexpr Index kPanel = 16;  // columns that lie together
+  static constexpr Index kQuad = 4;    // terms of one column that lie together
+  static constexpr Index kBlock = 16;  // the depth is padded to a multiple of this
+  Index rows = kUnknownSize;
+  Index depth = kUnknownSize;
+  Index columns = kUnknownSize;
+  Index start_rows = kUnknownSize;  // 1, or rows
+  Index panels;
+  Index padded_depth;
+  Activation activation;
+  const float* start;        // [start_rows, columns]
+  const float* left;         // [rows, depth]
+  const std::int8_t* right;  // [panels, padded_depth / kQuad, kPanel, kQuad]
+  const float* scales;       // [panels × kPanel] what 1 in each column stands for
+  const Id* totals;          // [panels × kPanel] the sum of each column
+  float* outputs;            // [rows, columns]
+  std::uint8_t* bytes;       // [rows, padded_depth] scratch: `left`, quantised
+  float* steps;              // [rows] scratch: what 1 in each row stands for
+  Id* zeros;                 // [rows] scratch: the byte that stands for 0
+};
+
+struct ChosenProduct : OnlyForCpu {
+  Index rows = kUnknownSize;
+  Index size = kUnknownSize;
+  Index words = kUnknownSize;
+  Index count = kUnknownSize;
+  const float* left;         // [rows, size]
+  const std::int8_t* table;  // [words, size]
+  const Id* ids;             // [rows, count] rows of the table
+  float* products;           // [rows, count]
+};
+
+struct Normalize : OnlyForCpu {
+  Index rows = kUnknownSize;
+  Index size = kUnknownSize;
+  Index bias_size = kUnknownSize;  // `size`, or 0 for a norm with no bias and no mean
+  float epsilon;
+  const float* inputs;  // [rows, size]
+  const float* scale;   // [size]
+  const float* bias;    // [bias_size]
+  float* outputs;       // [rows, size]
+};
+
+struct SoftmaxTopK : OnlyForCpu {
+  Index rows = kUnknownSize;
+  Index classes = kUnknownSize;
+  Index count;
+  const float* logits;  // [rows, classes]
+  float* log_probs;     // [rows, count]
+  Id* ids;              // [rows, count]
+};
+
+// An offset is a key's position less the query's, held to ±reach; its row is that plus the reach.
+struct CachedAttention : OnlyForCpu {
+  Index rows = kUnknownSize;
+  Index heads = kUnknownSize;
+  Index size = kUnknownSize;            // heads × the size of one
+  Index bias_offsets = kUnknownSize;    // 2 × reach + 1
+  Index vector_offsets = kUnknownSize;  // 2 × reach + 1, or 0
+  Index longest;
+  const float* queries;         // [rows, size]
+  const float* const* entries;  // each is [2, size]: a word's key, and its value
+  const Index* firsts;          // [rows] each query's first entry
+  const Index* counts;          // [rows] how many it sees
+  const Id* positions;          // [rows]
+  const float* offset_biases;   // [bias_offsets, heads]
+  const float* offset_vectors;  // [vector_offsets, 2, size]: an offset's key, and its query
+  float* mixed;                 // [rows, size]
+};
+
 using Problem = std::variant<Attention, AttentionGradient, LstmGates, LstmGatesGradient,
-                             CopyScatter, CopyScatterGradient, MixtureTopK, Categorical, AddProduct>;
+                             CopyScatter, CopyScatterGradient, MixtureTopK, Categorical, AddProduct,
+                             Int8Product, ChosenProduct, Normalize, SoftmaxTopK, CachedAttention>;
 
 }  // namespace rbm

@@ -37,7 +37,9 @@ def main(arguments: list[str]) -> None:
     if len(arguments) != 4:
         raise app.UsageError("name the model, the directory of Quora-I, and the file to write")
     sources = new_sentences(read_splits(arguments[2]), read_meanings()[0], _SOURCES_OF_A_KIND)
-    answers = Paraphraser.load(arguments[1]).paraphrase(sources, n=3, novelty=_NOVELTY)
+    answers = Paraphraser.load(arguments[1], precision="float32").paraphrase(
+        sources, n=3, novelty=_NOVELTY
+    )
     attempts = zip(sources, answers, strict=True)
     write_pairs([Pair(x, y.text, 1) for x, found in attempts for y in found], Path(arguments[3]))
 

@@ -6,6 +6,8 @@ import signal
 import pytest
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+# Only the tests of the cache have one, and theirs is their own.
+os.environ["RBM_CACHE_DIR"] = ""
 
 
 def pytest_make_parametrize_id(val, argname):
@@ -53,6 +55,14 @@ def model_dir(trained):
 @pytest.fixture
 def paraphraser(trained):
     return trained[1]
+
+
+@pytest.fixture(scope="session")
+def exact(trained):
+    """The same in float32, as an export is."""
+    from rbm_tf import Paraphraser
+
+    return Paraphraser.load(trained[0], precision="float32")
 
 
 @pytest.fixture

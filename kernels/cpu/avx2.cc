@@ -15,6 +15,7 @@
 
 #define RBM_ISA avx2
 #define RBM_LANES 8
+#define RBM_PAIR_SUMS
 #include "kernels/cpu/kernels.h"
 
 #ifdef __clang__

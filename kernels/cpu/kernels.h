@@ -2,9 +2,12 @@
 #pragma once
 
 #include "kernels/cpu/attention.h"
+#include "kernels/cpu/cached_attention.h"
 #include "kernels/cpu/categorical.h"
 #include "kernels/cpu/copy_scatter.h"
+#include "kernels/cpu/int8_product.h"
 #include "kernels/cpu/lstm_gates.h"
+#include "kernels/cpu/normalize.h"
 #include "kernels/cpu/product.h"
 #include "kernels/cpu/top_k.h"
 

@@ -6,5 +6,9 @@
 #include <cstring>
 #include <vector>
 
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
 #include "kernels/cpu/run.h"
 #include "kernels/scalar.h"

@@ -1,4 +1,4 @@
-// The likeliest words of the mixture, picked while its row is still in the cache.
+// The likeliest words of a mixture or a softmax, picked while its row is still in the cache.
 #pragma once
 
 #include "kernels/cpu/copy_scatter.h"
@@ -44,6 +44,19 @@ inline void Solve(const MixtureTopK& p, const ParallelFor& parallel_for) {
       WriteMixture(p, row, mixture);
       if (p.banned != kNoId) mixture[p.banned] += kLogZero;
       SelectBest(mixture, p.extended, p.count, p.log_probs + row * p.count, p.ids + row * p.count);
+    }
+  });
+}
+
+inline void Solve(const SoftmaxTopK& p, const ParallelFor& parallel_for) {
+  if (p.count == 0) return;
+  parallel_for(p.rows, 2 * p.classes, [&](Index begin, Index end) {
+    for (Index row = begin; row < end; ++row) {
+      const float* logits = p.logits + row * p.classes;
+      float* best = p.log_probs + row * p.count;
+      SelectBest(logits, p.classes, p.count, best, p.ids + row * p.count);
+      const float peak = best[0], log_sum = std::log(SumExp(logits, p.classes, peak));
+      for (Index i = 0; i < p.count; ++i) best[i] = best[i] - peak - log_sum;
     }
   });
 }

@@ -9,8 +9,8 @@
 
 namespace rbm::cuda {
 
-inline void Solve(const AddProduct&, Stream) {
-  throw std::logic_error("on a GPU, matrix products are left to cuBLAS");
+inline void Solve(const OnlyForCpu&, Stream) {
+  throw std::logic_error("on a GPU, this is left to TensorFlow's own kernels");
 }
 
 void Run(const Problem& problem, Stream stream) {

@@ -56,6 +56,10 @@ const float* Call::FloatInput(const char* name, Sizes sizes) {
   return static_cast<const float*>(CheckedInput(name, sizes));
 }
 
+const std::int8_t* Call::ByteInput(const char* name, Sizes sizes) {
+  return static_cast<const std::int8_t*>(CheckedInput(name, sizes));
+}
+
 Ids Call::IdInput(const char* name, Sizes sizes) {
   Ids ids{name, static_cast<const Id*>(CheckedInput(name, sizes)), 1};
   for (const Index* size : sizes) ids.size *= *size;

@@ -7,6 +7,7 @@
 #include <initializer_list>
 #include <vector>
 
+#include "kernels/ops/history.h"
 #include "kernels/problems.h"
 
 namespace rbm::ops {
@@ -35,6 +36,9 @@ class Call {
 
   const float* FloatInput(const char* name, Sizes sizes);
   Ids IdInput(const char* name, Sizes sizes);
+  const std::int8_t* ByteInput(const char* name, Sizes sizes);
+  virtual std::vector<History> HistoryInput() = 0;
+  virtual void HistoryOutput(std::vector<History> histories) = 0;
   virtual float* FloatOutput(const Shape& shape) = 0;
   virtual Id* IdOutput(const Shape& shape) = 0;
 

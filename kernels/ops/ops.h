@@ -18,5 +18,11 @@ void RbmMixtureTopK(Call& call);
 void RbmSampleCategorical(Call& call);
 void RbmSampleMixture(Call& call);
 void RbmAddProduct(Call& call);
+void RbmInt8Product(Call& call);
+void RbmChosenProduct(Call& call);
+void RbmNormalize(Call& call);
+void RbmSoftmaxTopK(Call& call);
+void RbmExtendHistory(Call& call);
+void RbmCachedAttention(Call& call);
 
 }  // namespace rbm::ops

@@ -13,6 +13,7 @@ struct Array {
   ops::Shape shape;
   std::vector<double> values;
   bool is_integer;
+  bool is_bytes = false;
 
   explicit Array(const ops::Shape& shape, bool is_integer = false)
       : shape(shape), is_integer(is_integer) {
@@ -53,5 +54,8 @@ std::vector<Case> MakeCases(const Scale& scale);
 
 // Those, and cases for the ops that only a CPU runs.
 std::vector<Case> MakeCpuCases(const Scale& scale);
+
+// Of those, the products in int8.
+std::vector<Case> MakeInt8Cases(const Scale& scale);
 
 }  // namespace rbm::tests

@@ -10,7 +10,15 @@ import tensorflow as tf
 # TensorFlow has no public way to list kernels or to read an op's definition.
 from tensorflow.python.framework import kernels, op_def_registry
 
-CPU_ONLY = {"RbmAddProduct"}
+CPU_ONLY = {
+    "RbmAddProduct",
+    "RbmInt8Product",
+    "RbmChosenProduct",
+    "RbmNormalize",
+    "RbmSoftmaxTopK",
+    "RbmExtendHistory",
+    "RbmCachedAttention",
+}
 
 
 def main(library: str) -> None:

@@ -7,6 +7,13 @@
 #include "kernels/cpu/run.h"
 #include "kernels/tests/host_device.h"
 
+// The tile of 512-bit VNNI, with plain arithmetic in the place of its one instruction.
+#define RBM_ISA emulated_vnni
+#define RBM_LANES 4
+#define RBM_WORDS 16
+#define RBM_ADD_QUADS AddQuads
+#include "kernels/cpu/int8_product.h"
+
 namespace rbm::tests {
 namespace {
 
@@ -56,11 +63,22 @@ bool Check(const char* name, cpu::Runner runner) {
          is_accurate;
 }
 
+bool CheckEmulatedVnni() {
+  std::puts("VNNI, emulated");
+  const cpu::Runner runner = [](const Problem& problem, const cpu::ParallelFor& parallel_for) {
+    cpu::emulated_vnni::Solve(std::get<Int8Product>(problem), parallel_for);
+  };
+  return CheckAllCases(MakeInt8Cases, Cpu(runner, InOnePiece), Cpu(runner, OneByOneBackwards));
+}
+
 }  // namespace
 }  // namespace rbm::tests
 
 int main() {
-  const bool portable = rbm::tests::Check("portable", rbm::cpu::Portable());
-  const bool avx2 = rbm::tests::Check("AVX2", rbm::cpu::Avx2());
-  return portable && avx2 ? EXIT_SUCCESS : EXIT_FAILURE;
+  bool passed = rbm::tests::Check("portable", rbm::cpu::Portable());
+  passed &= rbm::tests::Check("AVX2", rbm::cpu::Avx2());
+  passed &= rbm::tests::Check("AVX-VNNI", rbm::cpu::AvxVnni());
+  passed &= rbm::tests::Check("AVX-512 VNNI", rbm::cpu::Avx512Vnni());
+  passed &= rbm::tests::CheckEmulatedVnni();
+  return passed ? EXIT_SUCCESS : EXIT_FAILURE;
 }

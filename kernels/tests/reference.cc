@@ -23,7 +23,7 @@ class Random {
 
   Array Integers(const ops::Shape& shape, Index low, Index high) {
     Array array(shape, true);
-    for (double& value : array.values) value = low + engine_() % (high - low + 1);
+    for (double& value : array.values) value = low + Index(engine_() % (high - low + 1));
     return array;
   }
 
@@ -250,6 +250,93 @@ Case Product(const char* name, Index start_rows, Index rows, const Scale& s, Ran
   return {name, ops::RbmAddProduct, {start, left, right}, {sum}};
 }
 
+Array Scalar(double value, bool is_integer) {
+  Array scalar({}, is_integer);
+  scalar[0] = value;
+  return scalar;
+}
+
+double Activated(Activation activation, double x) {
+  const double cubic = std::sqrt(2 / M_PI) * (x + 0.044715 * x * x * x);
+  const double results[] = {x, std::max(x, 0.0), x * (1 + std::erf(x / std::sqrt(2))) / 2,
+                            x * (1 + std::tanh(cubic)) / 2, x * Sigmoid(x)};
+  return results[static_cast<int>(activation)];
+}
+
+// Each row of `left` is 256 even levels, so that quantising loses nothing. The first row is nearly
+// all at the top level and the first two columns are at their bounds: the worst case for overflow.
+Case ByteProduct(Activation activation, Index rows, const Scale& s, Random& random) {
+  const Index depth = s.size + 1, quads = (depth + 15) / 16 * 4, panels = (s.width + 15) / 16;
+  const Index start_rows = activation == Activation::kRelu ? rows : 1;
+  const Array start = random.Floats({start_rows, s.width}, 1);
+  const Array scales = random.Floats({16 * panels}, 1e-3);
+  Array left = random.Integers({rows, depth}, -100, 155), totals({16 * panels}, true);
+  std::fill_n(left.values.begin(), rows ? depth : 0, 155);
+  for (Index row = 0; row < rows; ++row) left[row * depth] = -100, left[row * depth + 1] = 155;
+  for (double& value : left.values) value /= 64;
+  Array right = random.Integers({panels, quads, 16, 4}, -16, 16), outputs({rows, s.width});
+  left.is_integer = false, right.is_bytes = true;
+  const auto weight = [&](Index k, Index column) -> double& {
+    return right[((column / 16 * quads + k / 4) * 16 + column % 16) * 4 + k % 4];
+  };
+  for (Index column = 0; column < 16 * panels; ++column) {
+    for (Index k = 0; k < 4 * quads; ++k) {
+      if (column < 2) weight(k, column) = column ? -16 : 16;
+      if (k >= depth) weight(k, column) = 0;
+      totals[column] += weight(k, column);
+    }
+  }
+  for (Index n = 0; n < rows * s.width; ++n) {
+    double sum = 0;
+    for (Index k = 0; k < depth; ++k) sum += left[n / s.width * depth + k] * weight(k, n % s.width);
+    outputs[n] =
+        Activated(activation, start[n % (start_rows * s.width)] + sum * scales[n % s.width]);
+  }
+  const Array code = Scalar(static_cast<int>(activation), true);
+  return {
+      "int8 product", ops::RbmInt8Product, {start, left, right, scales, totals, code}, {outputs}};
+}
+
+// Two heads, with biases that reach 2 places and vectors that reach 3.
+Case AttentionToHistory(Index head_size, Index vector_offsets, const Scale& s, Random& random) {
+  const Index size = 2 * head_size;
+  const Array queries = random.Floats({s.rows, size}, 1 / std::sqrt(head_size));
+  const Array entries = random.Floats({s.batch, s.width, 2 * size}, 1);
+  const Array owners = random.Integers({s.rows}, 0, s.batch - 1);
+  const Array positions = random.Integers({s.rows}, 0, s.width - 1);
+  const Array visible = random.Integers({s.rows}, 1, s.width + 2);
+  const Array biases = random.Floats({5, 2}, 1);
+  const Array vectors = random.Floats({vector_offsets, 2 * size}, 0.1);
+  Array mixed({s.rows, size});
+  for (Index n = 0; n < 2 * s.rows; ++n) {
+    const Index row = n / 2, first = n % 2 * head_size;
+    const Index count = std::min<Index>(visible[row], s.width);
+    const auto entry = [&](Index j, Index k) {
+      return entries[(owners[row] * s.width + j) * 2 * size + k];
+    };
+    Array scores({1, count});
+    for (Index j = 0; j < count; ++j) {
+      const Index offset = j - positions[row],
+                  at = (3 + std::clamp<Index>(offset, -3, 3)) * 2 * size;
+      scores[j] = biases[(2 + std::clamp<Index>(offset, -2, 2)) * 2 + n % 2];
+      for (Index k = first; k < first + head_size; ++k) {
+        const double query = queries[row * size + k];
+        scores[j] += query * entry(j, k);
+        if (vector_offsets)
+          scores[j] += query * vectors[at + k] + vectors[at + size + k] * entry(j, k);
+      }
+    }
+    const Row weights = Softmax(scores, 0, count);
+    for (Index k = first; k < first + head_size; ++k) {
+      for (Index j = 0; j < count; ++j) mixed[row * size + k] += weights[j] * entry(j, size + k);
+    }
+  }
+  return {"cached attention",
+          ops::RbmCachedAttention,
+          {queries, entries, owners, positions, visible, biases, vectors},
+          {mixed}};
+}
+
 }  // namespace
 
 Cases MakeCases(const Scale& scale) {
@@ -265,6 +352,20 @@ Cases MakeCpuCases(const Scale& scale) {
   for (Index rows : {scale.rows, 2 * scale.rows, 43 * scale.rows}) {
     cases.push_back(Product("bias + product", 1, rows, scale, random));
     cases.push_back(Product("matrix + product", rows, rows, scale, random));
+  }
+  for (Index head_size : {11, 64}) {
+    for (Index offsets : {0, 7})
+      cases.push_back(AttentionToHistory(head_size, offsets, scale, random));
+  }
+  for (const Case& test : MakeInt8Cases(scale)) cases.push_back(test);
+  return cases;
+}
+
+Cases MakeInt8Cases(const Scale& scale) {
+  Random random;
+  Cases cases;
+  for (int i = 0; i < static_cast<int>(Activation::kCount); ++i) {
+    cases.push_back(ByteProduct(Activation{i}, (1 + 7 * i) * scale.rows, scale, random));
   }
   return cases;
 }

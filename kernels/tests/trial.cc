@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
+#include <stdexcept>
 
 namespace rbm::tests {
 namespace {
@@ -50,12 +51,34 @@ bool Trial::Report(const char* label) const {
 
 Trial::Input Trial::NextInput() {
   const Array& array = test_.inputs.at(inputs_read_++);
+  if (array.is_bytes) {
+    const std::vector<std::int8_t> bytes(array.values.begin(), array.values.end());
+    return {Upload(bytes.data(), bytes.size()), array.shape};
+  }
   if (array.is_integer) {
     return {host_memory_.emplace_back(array.values.begin(), array.values.end()).data(),
             array.shape};
   }
   const std::vector<float> floats(array.values.begin(), array.values.end());
   return {Upload(floats.data(), floats.size() * sizeof(float)), array.shape};
+}
+
+std::vector<ops::History> Trial::HistoryInput() {
+  const Array& array = test_.inputs.at(inputs_read_++);
+  const std::vector<float> floats(array.values.begin(), array.values.end());
+  const Index length = array.shape[1], size = array.shape[2];
+  std::vector<ops::History> histories(array.shape[0]);
+  for (Index row = 0; row < array.shape[0]; ++row) {
+    for (Index at = 0; at < length; at += 2) {
+      histories[row] = ops::Extended(histories[row], &floats[(row * length + at) * size],
+                                     std::min<Index>(2, length - at), size);
+    }
+  }
+  return histories;
+}
+
+void Trial::HistoryOutput(std::vector<ops::History>) {
+  throw std::logic_error("an op that writes histories runs no kernel, and is tested in Python");
 }
 
 // New memory holds NaN, so a kernel that leaves any of it unwritten is caught.

@@ -36,6 +36,9 @@ class Trial : private ops::Call {
  private:
   Input NextInput() override;
   void* Allocate(Index bytes) override;
+  // From an array [batch, length, entry size], with a link for every two entries.
+  std::vector<ops::History> HistoryInput() override;
+  void HistoryOutput(std::vector<ops::History> histories) override;
   float* FloatOutput(const ops::Shape& shape) override;
   Id* IdOutput(const ops::Shape& shape) override;
   const Id* ToDevice(const ops::Ids& ids) override;

@@ -44,6 +44,12 @@ REGISTER(RbmMixtureTopK);
 REGISTER(RbmSampleCategorical);
 REGISTER(RbmSampleMixture);
 REGISTER(RbmAddProduct);
+REGISTER(RbmInt8Product);
+REGISTER(RbmChosenProduct);
+REGISTER(RbmNormalize);
+REGISTER(RbmSoftmaxTopK);
+REGISTER(RbmExtendHistory);
+REGISTER(RbmCachedAttention);
 
 }  // namespace
 }  // namespace rbm

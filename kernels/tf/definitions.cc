@@ -25,6 +25,11 @@ absl::Status GradientShapes(InferenceContext* c) {
   return absl::OkStatus();
 }
 
+absl::Status LikeFirstInput(InferenceContext* c) {
+  c->set_output(0, c->input(0));
+  return absl::OkStatus();
+}
+
 // One id for each uniform, which is the last input; the one before has a row for each.
 absl::Status DrawShape(InferenceContext* c) {
   const int last = c->num_inputs() - 1;
@@ -149,6 +154,65 @@ REGISTER_OP("RbmAddProduct")
       c->set_output(0, c->Matrix(Size(c, 1, 0), Either(c, Size(c, 2, 1), Size(c, 0, 1))));
       return absl::OkStatus();
     });
+
+REGISTER_OP("RbmInt8Product")
+    .Input("start: float")
+    .Input("left: float")
+    .Input("right: int8")
+    .Input("scales: float")
+    .Input("totals: int32")
+    .Input("activation: int32")
+    .Output("outputs: float")
+    .SetShapeFn([](InferenceContext* c) {
+      c->set_output(0, c->Matrix(Size(c, 1, 0), Size(c, 0, 1)));
+      return absl::OkStatus();
+    });
+
+REGISTER_OP("RbmChosenProduct")
+    .Input("left: float")
+    .Input("table: int8")
+    .Input("ids: int32")
+    .Output("products: float")
+    .SetShapeFn([](InferenceContext* c) {
+      c->set_output(0, c->input(2));
+      return absl::OkStatus();
+    });
+
+REGISTER_OP("RbmNormalize")
+    .Input("inputs: float")
+    .Input("scale: float")
+    .Input("bias: float")
+    .Input("epsilon: float")
+    .Output("outputs: float")
+    .SetShapeFn(LikeFirstInput);
+
+REGISTER_OP("RbmSoftmaxTopK")
+    .Input("logits: float")
+    .Input("count: int32")
+    .Output("log_probs: float")
+    .Output("ids: int32")
+    .SetShapeFn([](InferenceContext* c) {
+      for (int i : {0, 1}) c->set_output(i, c->Matrix(Size(c, 0, 0), c->UnknownDim()));
+      return absl::OkStatus();
+    });
+
+REGISTER_OP("RbmExtendHistory")
+    .Input("histories: variant")
+    .Input("entries: float")
+    .Input("counts: int32")
+    .Output("extended: variant")
+    .SetShapeFn(LikeFirstInput);
+
+REGISTER_OP("RbmCachedAttention")
+    .Input("queries: float")
+    .Input("histories: variant")
+    .Input("owners: int32")
+    .Input("positions: int32")
+    .Input("visible: int32")
+    .Input("offset_biases: float")
+    .Input("offset_vectors: float")
+    .Output("mixed: float")
+    .SetShapeFn(LikeFirstInput);
 
 }  // namespace
 }  // namespace rbm

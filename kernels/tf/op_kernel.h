@@ -6,8 +6,20 @@
 
 #include "kernels/ops/ops.h"
 #include "tensorflow/core/framework/op_kernel.h"
+#include "tensorflow/core/framework/variant.h"
+#include "tensorflow/core/framework/variant_encode_decode.h"
 
 namespace rbm {
+
+// A history as an element of a variant tensor, which a search gathers like any other state.
+struct HeldHistory {
+  ops::History history;
+
+  std::string TypeName() const { return "rbm::HeldHistory"; }
+  // It lasts for one call of a graph, so it is never stored or sent.
+  void Encode(tensorflow::VariantTensorData*) const {}
+  bool Decode(const tensorflow::VariantTensorData&) { return false; }
+};
 
 // All of a call that does not depend on the device.
 class TensorFlowCall : public ops::Call {
@@ -18,6 +30,22 @@ class TensorFlowCall : public ops::Call {
     return static_cast<float*>(NextOutput(shape));
   }
   Id* IdOutput(const ops::Shape& shape) override { return static_cast<Id*>(NextOutput(shape)); }
+
+  // Any other variant is an empty history.
+  std::vector<ops::History> HistoryInput() override {
+    const auto variants = context_->input(inputs_read_++).flat<tensorflow::Variant>();
+    std::vector<ops::History> histories(variants.size());
+    for (Index i = 0; i < variants.size(); ++i) {
+      if (const auto* held = variants(i).get<HeldHistory>()) histories[i] = held->history;
+    }
+    return histories;
+  }
+
+  void HistoryOutput(std::vector<ops::History> histories) override {
+    const Index count = histories.size();
+    auto* variants = static_cast<tensorflow::Variant*>(NextOutput({count}));
+    for (Index i = 0; i < count; ++i) variants[i] = HeldHistory{std::move(histories[i])};
+  }
 
  protected:
   Input NextInput() override {

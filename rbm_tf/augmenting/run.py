@@ -46,6 +46,7 @@ def augment(
     check: bool = False,
     overwrite: bool = False,
     plugins: Iterable[str] = (),
+    precision: str = "auto",
     **options: Any,
 ) -> Any:
     """Adds paraphrases to labelled examples.
@@ -63,7 +64,7 @@ def augment(
         scores: give each new example's score.
         check: cross-validate a quick classifier with and without the new examples.
         overwrite: replace `output` if it exists.
-        plugins: as for `Paraphraser.load`.
+        plugins, precision: as for `Paraphraser.load`.
         options: `n` and the later arguments of `Paraphraser.paraphrase`; and for an ambiguous
             file `encoding`, `delimiter`, `header`, `quoting` and `sheet`.
 
@@ -88,7 +89,7 @@ def augment(
         # Imported here so that a bad file does not wait for TensorFlow.
         from rbm_tf.inference.paraphraser import Paraphraser
 
-        return Paraphraser.load(model_dir, plugins=plugins)
+        return Paraphraser.load(model_dir, plugins=plugins, precision=precision)
 
     if isinstance(input, str | os.PathLike):
         path = None if output is None else Path(output)

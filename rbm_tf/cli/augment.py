@@ -20,6 +20,7 @@ from rbm_tf.errors import RbmError
 def define_flags(flag_values: flags.FlagValues) -> None:
     """Defines this command's flags."""
     common_flags.define_model_flags(flag_values, stage=True, backend=True)
+    common_flags.define_precision_flag(flag_values)
     path = functools.partial(flags.DEFINE_string, flag_values=flag_values)
     switch = functools.partial(flags.DEFINE_bool, default=False, flag_values=flag_values)
     path("input", None, "A file or directory of texts with labels, or - for stdin.", required=True)

@@ -43,6 +43,13 @@ def define_model_flags(flag_values: flags.FlagValues, stage: bool, backend: bool
         flags.DEFINE_enum("backend", "auto", choices, "Which kernels run.", flag_values=flag_values)
 
 
+def define_precision_flag(flag_values: flags.FlagValues) -> None:
+    from rbm_tf.config.settings import INFERENCE_PRECISIONS
+
+    usage = "int8 is fast, and float32 exact. auto is the model's own."
+    flags.DEFINE_enum("precision", "auto", INFERENCE_PRECISIONS, usage, flag_values=flag_values)
+
+
 def model_dir(flag_values: flags.FlagValues) -> str:
     """The checked --model_dir, without waiting for TensorFlow."""
     from rbm_tf.storage.model_directory import BUNDLED, ModelDirectory
@@ -56,12 +63,13 @@ def model_dir(flag_values: flags.FlagValues) -> str:
 
 def load_paraphraser(flag_values: flags.FlagValues) -> "Paraphraser":
     directory = model_dir(flag_values)
-    from rbm_tf.inference.paraphraser import Paraphraser
+    from rbm_tf.inference.paraphraser import load_for_a_command
 
+    names = "stage", "backend", "precision"
     options: dict[str, Any] = {
-        name: flag_values[name].value for name in ("stage", "backend") if name in flag_values
+        name: flag_values[name].value for name in names if name in flag_values
     }
-    return Paraphraser.load(directory, plugins=flag_values.plugin, **options)
+    return load_for_a_command(directory, flag_values.plugin, **options)
 
 
 def split_paths(values: list[str]) -> list[str]:

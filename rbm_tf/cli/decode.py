@@ -34,6 +34,7 @@ logger = logging.getLogger(__name__)
 def define_flags(flag_values: flags.FlagValues) -> None:
     """Defines this command's flags."""
     common_flags.define_model_flags(flag_values, stage=True, backend=True)
+    common_flags.define_precision_flag(flag_values)
     string = functools.partial(flags.DEFINE_string, flag_values=flag_values)
     string("input", None, "A file with a sentence on each line, or - for stdin.")
     string("encoding", None, "The input's encoding, where it cannot be told, as in cp1251.")

@@ -19,6 +19,7 @@ logger = logging.getLogger(__name__)
 def define_flags(flag_values: flags.FlagValues) -> None:
     """Defines this command's flags."""
     common_flags.define_model_flags(flag_values, stage=True, backend=True)
+    common_flags.define_precision_flag(flag_values)
     usage = "A system's output: one line for each paraphrase pair."
     flags.DEFINE_string("hypotheses", None, usage, flag_values=flag_values)
     usage = "Further references: one line, which may be blank, for each pair. Repeatable."
@@ -41,7 +42,7 @@ def run(flag_values: flags.FlagValues, arguments: list[str]) -> None:
         raise RbmError("--hypotheses takes the place of a model; give only one of them")
     if flag_values["tokens"].present and not path:
         raise RbmError("--tokens is for --hypotheses; a model is scored in its own tokens")
-    for flag in ("backend", "plugin"):
+    for flag in ("backend", "precision", "plugin"):
         if path and flag_values[flag].present:
             logger.warning("--%s does nothing here: it is for a model, not --hypotheses", flag)
     model_dir = None if path else common_flags.model_dir(flag_values)
@@ -60,8 +61,9 @@ def run(flag_values: flags.FlagValues, arguments: list[str]) -> None:
         from rbm_tf.evaluation.systems import evaluate_model
 
         stage, backend = flag_values.stage, flag_values.backend
+        plugins, precision = common_flags.plugins(flag_values), flag_values.precision
         report = evaluate_model(
-            model_dir, stage, backend, rows, pairs, train, meteor, common_flags.plugins(flag_values)
+            model_dir, stage, backend, rows, pairs, train, meteor, plugins, precision
         )
     else:
         if not rows:

@@ -19,6 +19,7 @@ from rbm_tf.progress import in_chunks
 def define_flags(flag_values: flags.FlagValues) -> None:
     """Defines this command's flags."""
     common_flags.define_model_flags(flag_values, stage=False, backend=False)
+    common_flags.define_precision_flag(flag_values)
     usage = "A file of pairs, or - for stdin."
     flags.DEFINE_string("input", None, usage, required=True, flag_values=flag_values)
     flags.DEFINE_enum("format", "text", ["text", "jsonl"], "The output.", flag_values=flag_values)

@@ -21,7 +21,7 @@ _Layer = tuple[Path | None, dict[str, Any]]
 
 # YAML would read "paraphrase: " as a mapping, and some commit hashes as numbers.
 _VERBATIM = (".prefix", ".revision")
-_OF_ONE_NETWORK = ("pretrained", "revision", "prefix", "options")
+_OF_ONE_NETWORK = ("pretrained", "revision", "prefix", "degrees", "options")
 _ANCHOR_WEIGHT = 0.05
 _MOST_SHOWN = 200
 MAX_EXTENDS = 200

@@ -24,6 +24,7 @@ BatchSize = Annotated[int, Field(ge=1, le=65_536)]
 
 MAX_CANDIDATES = 128
 PRETRAINED = "pretrained"
+INFERENCE_PRECISIONS = ("auto", "int8", "float32")
 
 
 class Section(pydantic.BaseModel):
@@ -95,6 +96,7 @@ class GeneratorConfig(NetworkConfig):
 
     architecture: str = "pointer"
     prefix: str = ""
+    degrees: bool = False
     vocabulary_size: VocabularySize = 5000
     new_words: Annotated[int, Field(ge=0, le=1_000_000)] = 0
     max_source_length: SentenceLength = 40
@@ -110,8 +112,9 @@ class GeneratorConfig(NetworkConfig):
 
     @pydantic.model_validator(mode="after")
     def _settings_fit(self) -> "GeneratorConfig":
-        if self.prefix and not self.pretrained:
-            raise ValueError("prefix needs a pretrained model")
+        for name in ("prefix", "degrees"):
+            if getattr(self, name) and not self.pretrained:
+                raise ValueError(f"{name} needs a pretrained model")
         if self.tied_embedding and self.architecture in ("residual_lstm", "vae"):
             raise ValueError("tied_embedding needs the architecture pointer or attentive")
         if self.vectors_from and not self.tied_embedding:
@@ -268,6 +271,7 @@ class DecodeConfig(Section):
     evaluator_weight: Share = 0.0
     novelty: Share = 0.0
     min_score: Share = 0.0
+    shortlist: bool = True
 
 
 class Config(Section):

@@ -11,6 +11,7 @@ from rbm_tf.data.references import Referenced
 from rbm_tf.errors import RbmError
 from rbm_tf.evaluation.report import EvaluatorScores, Report, Row, generation_rows, method_line
 from rbm_tf.inference.paraphraser import Paraphraser, best_texts
+from rbm_tf.inference.precision import uses_int8
 from rbm_tf.ops.backend_choice import resolve
 from rbm_tf.storage.model import load_model
 from rbm_tf.storage.model_directory import ModelDirectory
@@ -27,10 +28,12 @@ def evaluate_model(
     train: Sequence[Pair] | None,
     meteor: bool,
     plugins: Collection[str] = (),
+    precision: str = "auto",
 ) -> Report:
     """Scores the generator on `referenced`, and the evaluator on the labelled `pairs`."""
     directory = ModelDirectory(model_dir)
-    model = load_model(directory, stage, plugins=plugins)
+    int8 = uses_int8(precision, directory, resolve(backend))
+    model = load_model(directory, stage, plugins=plugins, int8=int8)
     paraphraser, unit = Paraphraser(model, resolve(backend)), model.config.tokens
     rows, decoding, evaluator = [], None, None
     if model.generator and referenced:
@@ -39,7 +42,7 @@ def evaluate_model(
         seen = directory.read_seen()
         seen = _seen_in(train) if seen is None else seen
         rows = _rows(name, outputs, referenced, seen, meteor, unit)
-        decoding = describe_decoding(model.config)
+        decoding = describe_decoding(model.config) + "; in int8" * int8
     if model.evaluator and not all(pair.is_paraphrase for pair in pairs):
         sources, targets, labels = zip(*(p for p in pairs if p.label is not None), strict=True)
         evaluator = EvaluatorScores.measure(labels, paraphraser.score(sources, targets))

@@ -2,13 +2,15 @@
 
 import functools
 from collections.abc import Callable
+from typing import Any
 
 import tensorflow as tf
 
 from rbm_tf.inference import phrases, reasons
 from rbm_tf.inference.checks import with_an_end_mark
+from rbm_tf.inference.graphs import GraphName, Graphs
 from rbm_tf.inference.lines import by_sentence, sentences_of
-from rbm_tf.inference.options import MAX_TEXT_BYTES, Options
+from rbm_tf.inference.options import MAX_TEXT_BYTES
 from rbm_tf.inference.protection import around_spans
 from rbm_tf.inference.request import REQUEST_SPEC, Answers, Request, admit, fits
 from rbm_tf.inference.selection import Selection
@@ -26,30 +28,25 @@ from rbm_tf.text.sequences import Sequences
 from rbm_tf.text.spans.protected import Protected
 from rbm_tf.text.tokenizer import Tokens, tokenize
 
-# Enough rows for matrix products to run near their peak, and few enough to bound memory.
-ROWS_AT_ONCE = 512
-# Samples repeat each other and the input, so more are drawn than were asked for.
-_DRAWS_PER_PARAPHRASE = 4
-# The checks throw away about as many candidates as they keep.
-_BEAMS_PER_CHECKED_PARAPHRASE = 2
-
 _TEXTS = tf.TensorSpec([None], tf.string)
 
 # (a chunk, its protected spans or None, steering=) to its answers.
 _Work = Callable[..., Answers]
 
 
-class ServingModule:
+class ServingModule(Graphs):
     """Validation, the Python API, the command line and the export all run these functions.
 
     Attributes:
         search, sample: a request to its answers. Each is traced on first use.
+        steered_search, steered_sample: the same, with a `Steering` too.
         search_or_sample: the same, as each row's temperature says.
         score: `(sources, targets)` to the evaluator's probabilities, and whether a side was cut.
     """
 
     def __init__(self, model: Model, backend: Backend, max_work: int | None = None):
         """`max_work` is the most sentences × candidates for one row."""
+        super().__init__(model.config, model.names)
         self.model, self._max_work = model, max_work
         self._select = Selection(model) if model.generator else None
         # A search drops finished rows, which XLA cannot do.
@@ -58,7 +55,7 @@ class ServingModule:
             graph_function(functools.partial(self._answer, work), [REQUEST_SPEC], backend)
             for work in (self._search, self._sample, self._search_or_sample)
         )
-        self._steered_search, self._steered_sample = (
+        self.steered_search, self.steered_sample = (
             graph_function(
                 functools.partial(self._answer, work), [REQUEST_SPEC, STEERING_SPEC], backend
             )
@@ -66,22 +63,8 @@ class ServingModule:
         )
         self.score = graph_function(self._score_all, [_TEXTS, _TEXTS], backend)
 
-    def answer(self, text: tf.Tensor, options: Options, keep: tf.Tensor | str = "") -> Answers:
-        """For rows that share their options. Only a call that steers pays for steering."""
-        request = Request.of(text, keep=keep, **options.for_request())
-        if not (options.avoid or options.length):
-            return (self.sample if options.sample else self.search)(request)
-        steered = self._steered_sample if options.sample else self._steered_search
-        return steered(request, Steering.of(options))
-
-    def candidate_count(
-        self, n: tf.Tensor | int, samples: tf.Tensor | bool, beam_size: tf.Tensor | int = 0
-    ) -> tf.Tensor:
-        """The draws for `n` answers; or the beam size, widened to hold them and the copy."""
-        decode = self.model.config.decode
-        needed = n * (_BEAMS_PER_CHECKED_PARAPHRASE if decode.checks else 1) + decode.skip_copies
-        beams = tf.maximum(tf.where(beam_size > 0, beam_size, decode.beam_size), needed)
-        return tf.where(samples, n * _DRAWS_PER_PARAPHRASE, beams)
+    def graph(self, name: GraphName) -> Callable[..., Any]:
+        return getattr(self, name)
 
     def _answer(self, work: _Work, asked: Request, steering: Steering | None = None) -> Answers:
         """`work(chunk)` for the whole request. A chunk's rows search or sample alike."""
@@ -105,7 +88,7 @@ class ServingModule:
                 Answers.blank(0, width),
                 lengths=tf.strings.length(rows.text),
                 groups=tf.raw_ops.UniqueV2(x=tf.stack(kinds, axis=1), axis=[0])[1],
-                chunk_sizes=tf.maximum(ROWS_AT_ONCE // counts, 1),
+                chunk_sizes=tf.maximum(self.rows_at_once // counts, 1),
             )
 
         if self._max_work is not None:
@@ -151,7 +134,7 @@ class ServingModule:
         config = self.model.config
         codec, generator = self.model.require_generator()
         source = self._read(request.text)
-        encoded = generator.encode(codec.encode_source(source))
+        encoded = generator.encode(self.model.encode_source(source, request.novelty))
         candidates = beam_search(
             generator,
             encoded,
@@ -170,10 +153,12 @@ class ServingModule:
     ) -> Answers:
         """The first `n` distinct samples, in order of score."""
         config = self.model.config
-        codec, generator = self.model.require_generator()
+        generator = self.model.require_generator().network
         source = self._read(request.text)
         keys = random.text_keys(request.seed, request.text)
-        encoded = generator.encode_at_random(codec.encode_source(source), keys)
+        encoded = generator.encode_at_random(
+            self.model.encode_source(source, request.novelty), keys
+        )
         draws = self.candidate_count(request.n[0], True)
         uniforms = draw_uniforms(keys, draws, config.generator.max_target_length)
         draw = tempered_draw(request.temperature[0], request.top_k[0], config.decode.ban_unknown)
@@ -199,7 +184,7 @@ class ServingModule:
             (sources, targets),
             (tf.zeros([0]), tf.zeros([0], tf.bool)),
             lengths,
-            ROWS_AT_ONCE // 2,
+            self.pairs_at_once,
         )
 
     def _score(self, sources: tf.Tensor, targets: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
@@ -217,6 +202,8 @@ class ServingModule:
 
     def _novelty(self, request: Request, source: Sequences) -> tf.Tensor:
         """[batch, source width]. To finish a word is free, or novelty would misspell names."""
+        if self.model.config.generator.degrees:  # it has read the novelty as a tag
+            return tf.zeros(tf.shape(source.ids))
         opens_word = self.model.require_generator().codec.opens_word(source)
         return tf.where(opens_word, request.novelty[:, None], 0.0)
 

@@ -7,6 +7,7 @@ from typing import Any
 from rbm_tf.config.plugins import named_modules
 from rbm_tf.errors import RbmError
 from rbm_tf.inference.answers import Paraphrases
+from rbm_tf.inference.module import ServingModule
 from rbm_tf.inference.options import Keep, Options, checked_texts, phrases_by_text
 from rbm_tf.inference.processes import Delegate, Reference, open_runner, shared_runner
 from rbm_tf.inference.runner import Runner
@@ -27,7 +28,7 @@ class Paraphraser:
         self._reference: Reference | None = None
         # By process. A forked one keeps its parent's too, since to free it would hang.
         self._runners: dict[int, Runner | Delegate] = {
-            os.getpid(): Runner(model, backend, warn_of_cuts)
+            os.getpid(): Runner(ServingModule(model, backend), warn_of_cuts)
         }
 
     @classmethod
@@ -38,6 +39,7 @@ class Paraphraser:
         stage: str | None = None,
         backend: str = "auto",
         plugins: Iterable[str] = (),
+        precision: str = "auto",
     ) -> "Paraphraser":
         """Loads a model directory.
 
@@ -46,10 +48,15 @@ class Paraphraser:
             stage: take the generator as this stage left it, such as "pretrain".
             backend: "auto", "reference", "xla" or "native".
             plugins: the modules that the model's own networks, if it has any, may come from.
+            precision: "int8" for speed, "float32" for exact answers, or "auto": the model's own.
         """
         path = None if model_dir is None else ModelDirectory(model_dir).path
-        reference = Reference(path, stage, backend, frozenset(named_modules(plugins)))
-        loaded = cls.__new__(cls)
+        modules = frozenset(named_modules(plugins))
+        return cls._open(Reference(path, stage, backend, modules, precision))
+
+    @classmethod
+    def _open(cls, reference: Reference) -> "Paraphraser":
+        loaded, path = cls.__new__(cls), reference.model_dir
         loaded._runners = {os.getpid(): open_runner(reference)}
         loaded._reference = reference._replace(model_dir=path and path.absolute())
         return loaded
@@ -119,6 +126,18 @@ class Paraphraser:
     def __getstate__(self) -> dict[str, Any]:
         """A copy holds no weights, and loads them when it is first used."""
         return vars(self) | {"_runners": {}}
+
+
+def load_for_a_command(
+    model_dir: str,
+    plugins: Iterable[str],
+    stage: str | None = None,
+    backend: str = "auto",
+    precision: str = "auto",
+) -> Paraphraser:
+    """`Paraphraser.load` through the user's cache, for a process that does nothing else."""
+    path, modules = ModelDirectory(model_dir).path, frozenset(named_modules(plugins))
+    return Paraphraser._open(Reference(path, stage, backend, modules, precision, True))
 
 
 def best_texts(paraphraser: Paraphraser, texts: Iterable[str]) -> list[str]:

@@ -15,9 +15,15 @@ import threading
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import tensorflow as tf
+
 from rbm_tf.errors import RbmError
+from rbm_tf.inference.cached import CachedGraphs
+from rbm_tf.inference.module import ServingModule
+from rbm_tf.inference.precision import uses_int8
 from rbm_tf.inference.runner import Runner
 from rbm_tf.ops.backend_choice import resolve
+from rbm_tf.storage.cache import Cache
 from rbm_tf.storage.model import load_model
 from rbm_tf.storage.model_directory import BUNDLED, ModelDirectory
 
@@ -31,6 +37,8 @@ class Reference(NamedTuple):
     stage: str | None
     backend: str
     plugins: frozenset[str]
+    precision: str = "auto"
+    is_for_a_command: bool = False  # which may use the cache
 
     @property
     def directory(self) -> ModelDirectory:
@@ -42,8 +50,14 @@ def open_runner(reference: Reference) -> "Runner | Delegate":
     _first_process = _first_process or os.getpid()
     if _first_process != os.getpid():
         return Delegate(reference)
-    model = load_model(reference.directory, reference.stage, plugins=reference.plugins)
-    return Runner(model, resolve(reference.backend))
+    directory, stage, backend = reference.directory, reference.stage, resolve(reference.backend)
+    int8 = uses_int8(reference.precision, directory, backend)
+    # A plug-in's code may change unseen, and a graph for a GPU is placed on one.
+    can_cache = not (reference.plugins or tf.config.get_visible_devices("GPU"))
+    if reference.is_for_a_command and can_cache and (cache := Cache.of_user()):
+        return Runner(CachedGraphs(cache, directory, stage, backend, int8))
+    model = load_model(directory, stage, plugins=reference.plugins, int8=int8)
+    return Runner(ServingModule(model, backend))
 
 
 def shared_runner(reference: Reference) -> "Runner | Delegate":

@@ -62,15 +62,17 @@ def new_evaluator(config: Config, words: list[str], vector_size: int) -> Evaluat
     return EvaluatorPart(codec, architecture(settings, len(codec), vector_size, config.seed))
 
 
-def pretrained_generator(config: Config, base: Base) -> GeneratorPart:
-    settings, weights = config.generator, BaseWeights(base)
-    codec = SubwordCodec(_tokenizer(weights), settings.max_source_length, settings.prefix)
+def pretrained_generator(config: Config, base: Base, to_quantize: bool = False) -> GeneratorPart:
+    settings, weights = config.generator, BaseWeights(base, to_quantize)
+    codec = SubwordCodec(
+        _tokenizer(weights), settings.max_source_length, settings.prefix, settings.degrees
+    )
     architecture = _family(_PRETRAINED_GENERATORS, weights)
     return GeneratorPart(codec, architecture(settings, weights, codec, config.seed))
 
 
-def pretrained_evaluator(config: Config, base: Base) -> EvaluatorPart:
-    settings, weights = config.evaluator, BaseWeights(base)
+def pretrained_evaluator(config: Config, base: Base, to_quantize: bool = False) -> EvaluatorPart:
+    settings, weights = config.evaluator, BaseWeights(base, to_quantize)
     codec = SubwordEvaluatorCodec(_tokenizer(weights), settings.max_length)
     architecture = _family(_PRETRAINED_EVALUATORS, weights)
     return EvaluatorPart(codec, architecture(settings, weights, codec.tokenizer, config.seed))

@@ -16,11 +16,15 @@ from rbm_tf.models.pretrained.parameters import BaseWeights
 from rbm_tf.ops.chunks import map_in_chunks
 from rbm_tf.ops.compilation import compiled, needs_static_shapes
 from rbm_tf.ops.loops import gather_rows
+from rbm_tf.text.codecs import degrees
 from rbm_tf.text.codecs.codec import Candidates, EvaluatorCodec, GeneratorCodec
 from rbm_tf.text.sequences import Sequences
 from rbm_tf.text.tokenizer import Text, Tokens
 
-_PAIRS_AT_ONCE = 256
+
+def lacking(part: Part) -> RbmError:
+    stage = "pretrain" if part == "generator" else "fit_evaluator"
+    return RbmError(f"this model has no {part}; train one with the stage {stage}")
 
 
 class GeneratorPart(NamedTuple):
@@ -58,8 +62,9 @@ class EvaluatorPart(NamedTuple):
 
         if needs_static_shapes():
             return compiled(score)
+        size = self.network.pairs_at_once
         return lambda sentences, targets: map_in_chunks(
-            score_chunk, (sentences, targets), tf.zeros([0]), targets.lengths, _PAIRS_AT_ONCE
+            score_chunk, (sentences, targets), tf.zeros([0]), targets.lengths, size
         )
 
 
@@ -79,22 +84,31 @@ class Model:
 
     def require_generator(self) -> GeneratorPart:
         if self.generator is None:
-            raise RbmError("this model has no generator; train one with the stage pretrain")
+            raise lacking("generator")
         return self.generator
 
     def require_evaluator(self) -> EvaluatorPart:
         if self.evaluator is None:
-            raise RbmError("this model has no evaluator; train one with the stage fit_evaluator")
+            raise lacking("evaluator")
         return self.evaluator
 
     @property
     def parts(self) -> list[GeneratorPart | EvaluatorPart]:
         return [part for part in (self.generator, self.evaluator) if part]
 
+    def encode_source(self, source: Tokens, novelty: tf.Tensor | None = None) -> Sequences:
+        """The generator's ids. It may read `novelty` [batch], by default the model's own."""
+        codec = self.require_generator().codec
+        if novelty is None:
+            novelty = tf.fill(tf.shape(source.lengths), self.config.decode.novelty)
+        return codec.tagged(codec.encode_source(source), novelty)
+
     def encode_pairs(self, source: Tokens, target: Tokens) -> tuple[Sequences, Sequences]:
-        """Both sides in the generator's ids."""
-        codec, limit = self.require_generator().codec, self.config.generator.max_target_length
-        return codec.encode_source(source), codec.encode_target(target, source, limit)
+        """Both sides in the generator's ids, the source asking for just the target's change."""
+        codec, settings = self.require_generator().codec, self.config.generator
+        novelty = degrees.change(source, target) if settings.degrees else None
+        ids = codec.encode_target(target, source, settings.max_target_length)
+        return self.encode_source(source, novelty), ids
 
     @property
     def names(self) -> list[Part]:

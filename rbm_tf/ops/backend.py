@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextvars import ContextVar
 from typing import Literal
 
+import tensorflow as tf
+
 Backend = Literal["reference", "xla", "native"]
 
 _current: ContextVar[Backend] = ContextVar("backend", default="reference")
@@ -26,3 +28,8 @@ def use(backend: Backend) -> Iterator[None]:
 def current() -> Backend:
     """The backend of the innermost `use`, or "reference" outside any."""
     return _current.get()
+
+
+def is_native_on_a_cpu() -> bool:
+    """Whether to take the kernels that only a CPU has. On a GPU, TensorFlow's own are better."""
+    return current() == "native" and not tf.config.get_visible_devices("GPU")

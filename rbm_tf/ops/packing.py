@@ -13,7 +13,7 @@ class Packing:
     """
 
     def __init__(self, mask: tf.Tensor):
-        self._mask = mask
+        self.mask = mask
         self._keeps_padding = needs_static_shapes()
         batch, width = tf.unstack(tf.shape(mask), 2)
         if self._keeps_padding:
@@ -31,15 +31,16 @@ class Packing:
     def unpack(self, packed: tf.Tensor) -> tf.Tensor:
         """[batch, width, size] from [words, size], zero on padding."""
         size = packed.shape[1]
-        shape = tf.concat([tf.shape(self._mask), [size]], axis=0)
+        shape = tf.concat([tf.shape(self.mask), [size]], axis=0)
         padded = tf.scatter_nd(self._positions, self._masked(packed), shape)
-        return tf.ensure_shape(padded, [*self._mask.shape, size])
+        return tf.ensure_shape(padded, [*self.mask.shape, size])
 
     def sum_by_row(self, packed: tf.Tensor) -> tf.Tensor:
         """[batch, size] from [words, size]."""
-        return tf.math.unsorted_segment_sum(
-            self._masked(packed), self.rows, tf.shape(self._mask)[0]
-        )
+        return tf.math.unsorted_segment_sum(self._masked(packed), self.rows, tf.shape(self.mask)[0])
+
+    def mean_by_row(self, packed: tf.Tensor) -> tf.Tensor:
+        return self.sum_by_row(packed) / self.sum_by_row(tf.ones_like(packed[:, :1]))
 
     def keys(self, keys: tf.Tensor | None, name: str) -> tf.Tensor | None:
         """[words] random keys from `keys` [batch], or None from None."""
@@ -49,7 +50,7 @@ class Packing:
 
     def _masked(self, packed: tf.Tensor) -> tf.Tensor:
         if self._keeps_padding:
-            return tf.where(tf.reshape(self._mask, [-1, 1]), packed, 0.0)
+            return tf.where(tf.reshape(self.mask, [-1, 1]), packed, 0.0)
         return packed
 
 

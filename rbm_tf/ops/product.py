@@ -14,17 +14,12 @@ def add_product(start: tf.Tensor, left: tf.Tensor, right: tf.Tensor) -> tf.Tenso
     if precision.is_mixed():
         product = tf.matmul(tf.cast(left, tf.bfloat16), tf.cast(right, tf.bfloat16))
         return start + tf.cast(product, tf.float32)
-    if _is_native():
+    if backend.is_native_on_a_cpu():
         return library.load().rbm_add_product(
             start if has_rows else tf.expand_dims(start, 0), left, right
         )
     product = tf.matmul(left, right)
     return start + product if has_rows else tf.nn.bias_add(product, start)
-
-
-def _is_native() -> bool:
-    # On a GPU, cuBLAS is the better kernel.
-    return backend.current() == "native" and not tf.config.get_visible_devices("GPU")
 
 
 @tf.RegisterGradient("RbmAddProduct")

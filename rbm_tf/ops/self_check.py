@@ -13,6 +13,7 @@ from rbm_tf.ops import backend, library
 from rbm_tf.ops.attention import additive_attention
 from rbm_tf.ops.compilation import compiled
 from rbm_tf.ops.copy_scatter import copy_scatter
+from rbm_tf.ops.int8 import Int8Matrix
 from rbm_tf.ops.log_space import is_possible
 from rbm_tf.ops.lstm import lstm_gates
 from rbm_tf.ops.mixture_sampling import sample_categorical, sample_mixture
@@ -21,6 +22,11 @@ from rbm_tf.ops.product import add_product
 
 _DIFFERENTIABLE = (add_product, additive_attention, lstm_gates, copy_scatter)
 _NEVER_COMPILED = (mixture_top_k, sample_mixture)
+
+
+def _int8_product(left: tf.Tensor) -> tf.Tensor:
+    """Its code is not the same on every CPU."""
+    return Int8Matrix.of(np.cos(np.arange(left.shape[1] * 19)).reshape(-1, 19))(left)
 
 
 def check(name: backend.Backend) -> None:
@@ -34,7 +40,7 @@ def check(name: backend.Backend) -> None:
 
 def _compare_all(name: backend.Backend) -> None:
     for op, inputs in _cases().items():
-        if name == "xla" and op in _NEVER_COMPILED:
+        if name == "xla" and op in (*_NEVER_COMPILED, _int8_product):
             continue
         expected = _results("reference", op, inputs)
         run = functools.partial(_results, name, op)
@@ -60,6 +66,7 @@ def _cases() -> dict[Callable[..., Any], tuple[tf.Tensor, ...]]:
     return {
         add_product: (_waves(19), _waves(2, 11), _waves(11, 19)),
         additive_attention: (_waves(3, 11), *memory, rows),
+        _int8_product: (_waves(13, 19),),
         lstm_gates: (_waves(2, 44), _waves(2, 11)),
         copy_scatter: mixture,
         mixture_top_k: (*mixture, tf.constant(3)),

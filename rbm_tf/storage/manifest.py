@@ -43,6 +43,8 @@ class Manifest(pydantic.BaseModel):
     generator: WeightsName | None = None
     evaluator: WeightsName | None = None
     reward: str | None = None  # the name of the user's own function, once one has been given
+    # For inference. A directory from before int8 has none, and keeps the answers that it gave.
+    precision: Literal["int8", "float32"] = "float32"
     stages: dict[StageName, Progress] = {}
 
     @property

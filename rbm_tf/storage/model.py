@@ -12,6 +12,7 @@ from rbm_tf.models.architectures import (
     pretrained_evaluator,
     pretrained_generator,
 )
+from rbm_tf.models.int8.conversion import to_int8
 from rbm_tf.models.layers.building import named_weights
 from rbm_tf.models.model import EvaluatorPart, GeneratorPart, Model
 from rbm_tf.storage.arrays import assign, load_arrays, save_arrays
@@ -26,11 +27,12 @@ def load_model(
     config: Config | None = None,
     parts: Collection[Part] = PARTS,
     plugins: Collection[str] = (),
+    int8: bool = False,
 ) -> Model:
     """The directory's current weights; with `stage`, the generator as that stage left it.
 
     `config` takes the place of the directory's own, and must give the same shapes. `plugins` are
-    the modules that may be imported.
+    the modules that may be imported. An `int8` model is for inference alone.
     """
     held = {part: x for part, x in directory.read_manifest(stage).parts.items() if part in parts}
     model = Model(config or directory.read_config())
@@ -39,11 +41,11 @@ def load_model(
         path = directory.weights(part, name)
         arrays = load_arrays(path)
         if part == "generator":
-            model.generator = _generator(directory, model.config)
+            model.generator = _generator(directory, model.config, int8)
         else:
-            model.evaluator = _evaluator(directory, model.config, arrays)
+            model.evaluator = _evaluator(directory, model.config, arrays, int8)
         assign(named_weights(model.network(part)), arrays, path)
-    return model
+    return to_int8(model) if int8 else model
 
 
 def load_weights(directory: ModelDirectory, model: Model, part: Part, name: str) -> None:
@@ -63,17 +65,17 @@ def save_part(directory: ModelDirectory, model: Model, part: Part, name: str) ->
     save_arrays(directory.weights(part, name), named_weights(model.network(part)))
 
 
-def _generator(directory: ModelDirectory, config: Config) -> GeneratorPart:
+def _generator(directory: ModelDirectory, config: Config, int8: bool) -> GeneratorPart:
     if config.generator.pretrained:
-        return pretrained_generator(config, directory.open_base("generator"))
+        return pretrained_generator(config, directory.open_base("generator"), int8)
     return new_generator(config, Vocabulary(directory.read_spellings(), config.tokens))
 
 
 def _evaluator(
-    directory: ModelDirectory, config: Config, arrays: dict[str, np.ndarray]
+    directory: ModelDirectory, config: Config, arrays: dict[str, np.ndarray], int8: bool
 ) -> EvaluatorPart:
     if config.evaluator.pretrained:
-        return pretrained_evaluator(config, directory.open_base("evaluator"))
+        return pretrained_evaluator(config, directory.open_base("evaluator"), int8)
     # Vectors from a file have that file's size, whatever the config says.
     vectors = arrays.get("word_vectors/embeddings")
     size = config.evaluator.vector_size if vectors is None else vectors.shape[-1]

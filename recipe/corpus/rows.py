@@ -17,7 +17,7 @@ from absl import app
 TEXTS = Path(__file__).with_name("texts")
 LONG = 20
 MAX_WORDS = 45
-_PLACEHOLDER = r"\$?\{+[\w. ]+\}+|%\(\w+\)[sd]|%\d\$[sd]|%[sd]\b|</?[a-z]+>|`[^`]+`|\]\(\w+\)"
+PLACEHOLDER = r"\$?\{+[\w. ]+\}+|%\(\w+\)[sd]|%\d\$[sd]|%[sd]\b|</?[a-z]+>|`[^`]+`|\]\(\w+\)"
 _NUMBER = r"\d+(?:[.,:]\d+)*"
 _CONTRACTIONS = {
     r"\bcan'?t\b|\bcannot\b": "can not",
@@ -70,7 +70,7 @@ def faults(row: Row) -> Iterator[str]:
         yield f"the source has over {MAX_WORDS} words"
     if len(set(map(words, row))) < len(row):
         yield "two cells differ only in case, punctuation or a contraction"
-    for name, pattern in (("placeholders", _PLACEHOLDER), ("numbers", _NUMBER)):
+    for name, pattern in (("placeholders", PLACEHOLDER), ("numbers", _NUMBER)):
         if len({frozenset(re.findall(pattern, cell)) for cell in row}) > 1:
             yield f"the {name} differ"
 

@@ -43,5 +43,5 @@ def augmented(tmp_path):
 def script(monkeypatch):
     """The script of the model that `rbm_tf.augment` and the command load, to be filled in."""
     model = Scripted({})
-    monkeypatch.setattr(Paraphraser, "load", lambda *_, **__: model)
+    monkeypatch.setattr(Paraphraser, "_open", lambda *_, **__: model)
     return model.script

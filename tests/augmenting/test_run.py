@@ -65,7 +65,7 @@ def test_the_other_columns_are_not_held_in_memory(tmp_path, monkeypatch):
     nothing = type(
         "Nothing", (), {"paraphrase": lambda _, x, **__: [rbm_tf.Paraphrases()] * len(x)}
     )
-    monkeypatch.setattr(rbm_tf.Paraphraser, "load", lambda *_, **__: nothing())
+    monkeypatch.setattr(rbm_tf.Paraphraser, "_open", lambda *_, **__: nothing())
     augment = rbm_tf.augment
     tracemalloc.start()
     try:

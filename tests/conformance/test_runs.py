@@ -114,13 +114,12 @@ class Conformance:
         assert child.returncode == 0, child.stderr[-3000:]
         served = json.loads(child.stdout.splitlines()[-1])
         assert set(served["ops"]) - set(SERVER_OPS) == set()
-        expected = [[x.text for x in found] for found in run[1].paraphrase(TEXTS, n=2)]
+        exact = rbm_tf.Paraphraser.load(run[0], plugins=[PLUGIN], precision="float32")
+        expected = [[x.text for x in found] for found in exact.paraphrase(TEXTS, n=2)]
         for answer in [served["texts"], *(answer for _, answer in served["at once"])]:
             assert [[*filter(None, row)] for row in answer["paraphrases"]] == expected
         assert any(expected)
-        assert served["scores"]["score"] == pytest.approx(
-            run[1].score(TEXTS, TEXTS[::-1]), abs=1e-4
-        )
+        assert served["scores"]["score"] == pytest.approx(exact.score(TEXTS, TEXTS[::-1]), abs=1e-4)
 
 
 class TestBart(Conformance):

@@ -90,7 +90,8 @@ def exported(trained, tmp_path_factory, pytestconfig):
     directory = shutil.copytree(trained[0], folder / "model")
     settings = {"by_sentence": True, "evaluator_weight": 0.5, "novelty": 0.1, "checks": True}
     settings["protect"] = True
-    paraphraser = rbm_tf.train(model_dir=directory, overrides={"decode": settings})
+    rbm_tf.train(model_dir=directory, overrides={"decode": settings})
+    exact = rbm_tf.Paraphraser.load(directory, precision="float32")
     (folder / "served" / "7").mkdir(parents=True)
     flags = f"--model_dir={directory}", f"--output_dir={folder / 'served'}"
     assert run(["export", *flags, "--n=2", "--beam_size=24", "--max_n=4"]) == 0
@@ -119,7 +120,7 @@ def exported(trained, tmp_path_factory, pytestconfig):
         input=json.dumps([requests, at_once, SERVER_OPS]).encode(),
         cwd=pytestconfig.rootpath,
     )
-    return paraphraser, json.loads(output)
+    return exact, json.loads(output)
 
 
 def assert_row(answers, row, expected, width):
@@ -133,8 +134,8 @@ def assert_row(answers, row, expected, width):
 
 
 def test_the_default_signature_answers_as_decode_does_in_a_batch_of_any_size(exported):
-    paraphraser, served = exported
-    expected = paraphraser.paraphrase(TEXTS, n=2, beam_size=24)
+    exact, served = exported
+    expected = exact.paraphrase(TEXTS, n=2, beam_size=24)
     assert any(expected)
     for row in range(len(TEXTS) * 30):
         assert_row(served["large"], row, expected[row % len(TEXTS)], width=2)
@@ -156,9 +157,9 @@ def test_an_awkward_string_gets_its_own_reason(exported):
 
 
 def test_each_row_may_have_its_own_options_and_a_bad_one_fails_alone(exported):
-    paraphraser, served = exported
+    exact, served = exported
     for row, options in enumerate(OWN_OPTIONS):
-        assert_row(served["own"], row, paraphraser.paraphrase(TEXTS[:1], **options)[0], width=4)
+        assert_row(served["own"], row, exact.paraphrase(TEXTS[:1], **options)[0], width=4)
     assert served["own"]["reason"][len(OWN_OPTIONS) :] == list(REFUSED)
 
 
@@ -187,8 +188,8 @@ def test_a_row_of_too_much_work_fails_alone(exported):
 
 
 def test_pairs_are_scored_as_score_does(exported):
-    paraphraser, served = exported
-    expected = paraphraser.score(TEXTS, TEXTS[::-1]) * 80
+    exact, served = exported
+    expected = exact.score(TEXTS, TEXTS[::-1]) * 80
     assert served["scores"]["score"][:-4] == pytest.approx(expected, abs=1e-5)
     assert served["scores"]["truncated"][-4:] == [False, True, False, False]
 

@@ -17,10 +17,10 @@ def words_of(found):
     return [words for words, _ in split_words([item.text for item in found])]
 
 
-def test_a_search_goes_around_a_word_that_all_its_best_answers_had(paraphraser):
-    usual = words_of(paraphraser.paraphrase([QUESTION])[0])
+def test_a_search_goes_around_a_word_that_all_its_best_answers_had(exact):
+    usual = words_of(exact.paraphrase([QUESTION])[0])
     word = min(set.intersection(*map(set, usual)) - {"?"})
-    steered = words_of(paraphraser.paraphrase([QUESTION], avoid=[word.upper()])[0])
+    steered = words_of(exact.paraphrase([QUESTION], avoid=[word.upper()])[0])
     assert len(steered) == 3 and not any(word in words for words in steered)
 
 

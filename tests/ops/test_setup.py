@@ -37,6 +37,20 @@ def test_a_failed_cuda_link_keeps_the_cpu_kernels(tmp_path, monkeypatch, pytestc
 
     monkeypatch.delenv("RBM_CUDA")
     monkeypatch.setattr(op_library.shutil, "which", str)
+    monkeypatch.setattr(op_library, "_major", lambda _: op_library._cuda_of_tensorflow())
     monkeypatch.setattr(tf.test, "is_built_with_cuda", lambda: True)
     op_library.build_library(tmp_path / "ops", tmp_path / "cache")
     assert len(list((tmp_path / "ops").glob("_kernels-tf*.so"))) == 1
+
+
+@pytest.mark.parametrize("other", [False, True])
+def test_a_toolkit_must_be_of_tensorflows_cuda_version(tmp_path, monkeypatch, pytestconfig, other):
+    monkeypatch.syspath_prepend(pytestconfig.rootpath / "kernels")
+    op_library = importlib.import_module("op_library")
+    major = int(op_library._cuda_of_tensorflow()) + other
+    (nvcc := tmp_path / "bin" / "nvcc").parent.mkdir()
+    nvcc.write_text(f"#!/bin/sh\necho 'Cuda compilation tools, release {major}.1, V{major}.1.0'\n")
+    nvcc.chmod(0o755)
+    monkeypatch.setenv("CUDA_HOME", str(tmp_path))
+    mismatch = op_library.Toolchain(tmp_path).cuda_mismatch()
+    assert f"{nvcc} is of CUDA {major}," in mismatch if other else mismatch is None

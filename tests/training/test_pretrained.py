@@ -75,7 +75,7 @@ def test_full_fine_tuning_trains_and_stores_the_bases_own_weights(tmp_path):
 def test_the_anchor_shares_the_base_and_not_the_adapters(model):
     loaded = load_model(ModelDirectory(model))
     network, copy = loaded.generator.network, copy_of_generator(loaded.config, loaded.generator)
-    assert copy._embedding is network._embedding
+    assert copy.embedding is network.embedding
     network.weights[0].assign_add(np.ones(network.weights[0].shape, np.float32))
     np.testing.assert_allclose(network.weights[0] - copy.weights[0], 1, atol=1e-6)
 

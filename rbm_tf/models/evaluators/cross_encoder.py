@@ -1,5 +1,6 @@
 """BERT and RoBERTa as evaluators: both sentences pass through the encoder together."""
 
+from collections.abc import Callable
 from typing import ClassVar
 
 import numpy as np
@@ -7,11 +8,12 @@ import tensorflow as tf
 
 from rbm_tf.config.settings import EvaluatorConfig
 from rbm_tf.models.evaluators.evaluator import Evaluator
-from rbm_tf.models.layers.linear import Activation, FeedForward, Linear, Norm, activation
+from rbm_tf.models.layers.linear import FeedForward, Linear, Norm, activation
 from rbm_tf.models.layers.transformer import Attention, Block, Residual, View, hiding
 from rbm_tf.models.pretrained.families import class_names, paraphrase_class
 from rbm_tf.models.pretrained.parameters import BaseWeights, Parameters
 from rbm_tf.ops.compilation import needs_static_shapes
+from rbm_tf.ops.int8 import Activation
 from rbm_tf.ops.packing import Packing
 from rbm_tf.text.sequences import Sequences
 from rbm_tf.text.subwords.tokenizer import SubwordTokenizer
@@ -36,11 +38,12 @@ class Bert(Evaluator):
         self._size = weights.setting("hidden_size")
         parameters = Parameters(self, weights, config, seed)
         name = "embeddings.word_embeddings.weight"
-        self._embedding = parameters.of_base(name, weights.setting("vocab_size"), self._size)
+        shape = weights.setting("vocab_size"), self._size
+        self.embedding = parameters.matrix(name, lambda: weights.read(name, *shape))
         self._embedding_norm = self._norm(parameters, "embeddings.LayerNorm")
         self._build_positions(parameters, config)
         layers = range(weights.setting("num_hidden_layers"))
-        self._blocks = [self._block(parameters, f"encoder.layer.{index}") for index in layers]
+        self.blocks = [self._block(parameters, f"encoder.layer.{index}") for index in layers]
         self.products = parameters.products  # for one token
         self._build_head(parameters)
         self.built = True
@@ -48,7 +51,10 @@ class Bert(Evaluator):
     def match(
         self, source: Sequences, target: Sequences, dropout_keys: tf.Tensor | None = None
     ) -> tf.Tensor:
-        logits = self.class_logits(source, target, dropout_keys)
+        return self.log_odds(self.class_logits(source, target, dropout_keys))
+
+    def log_odds(self, logits: tf.Tensor) -> tf.Tensor:
+        """[batch] of a paraphrase, from `logits` [batch, classes]."""
         if logits.shape[1] == 1:
             return logits[:, 0]
         others = [index for index in range(logits.shape[1]) if index != self._class]
@@ -59,25 +65,34 @@ class Bert(Evaluator):
     ) -> tf.Tensor:
         """[batch, classes]."""
         states, words = self.states(source, target, dropout_keys)
-        if self._pooler is None:
-            features = words.sum_by_row(states) / words.sum_by_row(tf.ones_like(states[:, :1]))
-        else:
-            features = self._pooler_activation(self._pooler(words.unpack(states)[:, 0]))
+        if self.pooler is None:
+            return self.classify(words.mean_by_row(states))
+        return self.classify(self.pooler_activation(self.pooler(words.unpack(states)[:, 0])))
+
+    def classify(self, features: tf.Tensor) -> tf.Tensor:
+        """[batch, classes] from [batch, size]."""
         return tf.matmul(features, self._classes, transpose_b=True) + self._class_biases
 
     def states(
         self, source: Sequences, target: Sequences, dropout_keys: tf.Tensor | None = None
     ) -> tuple[tf.Tensor, Packing]:
         """The last block's outputs [words, size], and where those words stand."""
+        states, words, _ = self.first_states(source, target, lambda x: tf.gather(self.embedding, x))
+        view = View(words, hiding(words.mask[:, None, None]))
+        keys = words.keys(dropout_keys, "pair")
+        for block in self.blocks:
+            states = block.encode(states, view, keys)
+        return states, words
+
+    def first_states(
+        self, source: Sequences, target: Sequences, embed: Callable[[tf.Tensor], tf.Tensor]
+    ) -> tuple[tf.Tensor, Packing, tf.Tensor]:
+        """The first block's inputs [words, size], where they stand, and the lengths [batch]."""
         pair = self._joined(source, target)
         words = Packing(pair.mask)
         in_target = words.columns > tf.gather(source.lengths, words.rows) + 1
-        vectors = tf.gather(self._embedding, words.pack(pair.ids))
-        states = self._embedding_norm(self._placed(vectors, words.columns, in_target))
-        view, keys = View(words, hiding(pair.mask[:, None, None])), words.keys(dropout_keys, "pair")
-        for block in self._blocks:
-            states = block.encode(states, view, keys)
-        return states, words
+        placed = self._placed(embed(words.pack(pair.ids)), words.columns, in_target)
+        return self._embedding_norm(placed), words, pair.lengths
 
     def _joined(self, source: Sequences, target: Sequences) -> Sequences:
         first, *between, last = (tf.fill(tf.shape(source.lengths), x)[:, None] for x in self._marks)
@@ -140,12 +155,12 @@ class Bert(Evaluator):
 
     def _build_head(self, parameters: Parameters) -> None:
         weights, (pooler, classifier) = parameters.weights, self.head_names
-        self._class, self._pooler = paraphrase_class(weights.base), None
+        self._class, self.pooler = paraphrase_class(weights.base), None
         if self._class is None:
             kernel, biases = np.zeros((1, self._size)), np.zeros(1)
         else:
-            self._pooler = Linear(parameters, pooler, self._size, self._size)
-            self._pooler_activation = self._head_activation(parameters)
+            self.pooler = Linear(parameters, pooler, self._size, self._size)
+            self.pooler_activation = self._head_activation(parameters)
             count = len(class_names(weights.base))
             kernel = weights.read(f"{classifier}.weight", count, self._size)
             biases = weights.read(f"{classifier}.bias", count)

@@ -9,9 +9,10 @@ import tensorflow as tf
 from rbm_tf.config.settings import EvaluatorConfig
 from rbm_tf.errors import RbmError
 from rbm_tf.models.evaluators.cross_encoder import Bert
-from rbm_tf.models.layers.linear import Activation, Linear, activation
+from rbm_tf.models.layers.linear import Linear, activation
 from rbm_tf.models.layers.transformer import Attention
 from rbm_tf.models.pretrained.parameters import Parameters
+from rbm_tf.ops.int8 import Activation
 
 # What every DeBERTa-v3 has, and the value that a config means by leaving it out.
 _V3 = {
@@ -29,6 +30,12 @@ class DisentangledAttention(Attention):
     """Scores Qᵢ·Kⱼ + Qᵢ·K(rᵢ₋ⱼ) + Q(rᵢ₋ⱼ)·Kⱼ, where r is the vector of an offset."""
 
     offset_vectors: Callable[[tf.Tensor], tf.Tensor]  # [count] to [count, size]
+    reach: int  # no offset is larger
+
+    def offset_table(self) -> np.ndarray:
+        vectors = self.offset_vectors(tf.range(self.reach, -self.reach - 1, -1)).numpy()
+        keys, queries = (vectors @ w + b for w, b in (self.key.merged(), self.query.merged()))
+        return np.concatenate([keys, self.scale * queries], axis=1)
 
     def _scores(self, queries: tf.Tensor, keys: tf.Tensor) -> tf.Tensor:
         width = tf.shape(queries)[2]
@@ -67,6 +74,7 @@ class Deberta(Bert):
         weights.require_room(
             "evaluator.max_length", config.max_length, (room - len(self.marks)) // 2
         )
+        self._longest = 2 * config.max_length + len(self.marks)
         reach = weights.setting("max_relative_positions", -1)
         self._buckets = tf.constant(_buckets(room, count, reach if reach > 0 else room))
         self._offsets = parameters.of_base("encoder.rel_embeddings.weight", 2 * count, self._size)
@@ -81,8 +89,9 @@ class Deberta(Bert):
             Linear(parameters, f"{name}.{x}_proj", size, size) for x in ("query", "key", "value")
         )
         scale = (3 * (size // heads)) ** -0.5
+        offsets = self._offset_vectors, self._longest
         return DisentangledAttention(
-            query, key, value, output, heads, size // heads, scale, self._offset_vectors
+            query, key, value, output, heads, size // heads, scale, *offsets
         )
 
     def _offset_vectors(self, offsets: tf.Tensor) -> tf.Tensor:

@@ -14,6 +14,8 @@ from rbm_tf.text.sequences import Sequences
 class Evaluator(keras.layers.Layer, abc.ABC):
     """M_φ. Wherever a method takes `dropout_keys` [batch], None turns dropout off."""
 
+    pairs_at_once = 256  # enough for its products to run near their peak
+
     def __init__(self) -> None:
         super().__init__(name="evaluator", dtype=DTYPE)
 

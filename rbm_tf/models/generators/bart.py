@@ -23,9 +23,8 @@ class Bart(TransformerGenerator):
         self.source_opening = (START,)
         self.target_opening = (codec.own_id(weights.setting("decoder_start_token_id", 2)),)
         room = weights.setting("max_position_embeddings")
-        weights.require_room(
-            "generator.max_source_length", config.max_source_length, room - 2 - codec.prefix_length
-        )
+        for_source = room - 2 - codec.prefix_length - codec.tag_length
+        weights.require_room("generator.max_source_length", config.max_source_length, for_source)
         weights.require_room("generator.max_target_length", config.max_target_length, room - 1)
         self.encoder, self.decoder = (_Stack(parameters, side) for side in ("encoder", "decoder"))
         return codec.tokenizer.id_of("<s>")

@@ -37,6 +37,16 @@ class Distribution(abc.ABC):
         """An id [draws] for each of `rows` [draws], decided by `uniforms` [draws, 2]."""
 
 
+def best_but(
+    log_probs: tf.Tensor, ids: tf.Tensor, count: tf.Tensor | int, banned: int | None
+) -> tuple[tf.Tensor, tf.Tensor]:
+    """`Distribution.top_k`, from the likeliest few [rows, more than count] before the ban."""
+    if banned is not None:
+        log_probs = tf.where(ids == banned, LOG_ZERO, log_probs)
+    log_probs, kept = tf.math.top_k(log_probs, count)
+    return log_probs, tf.gather(ids, kept, batch_dims=1)
+
+
 class Softmax(Distribution):
     def __init__(self, logits: tf.Tensor):
         """`logits` is [rows, ids]."""
@@ -52,10 +62,7 @@ class Softmax(Distribution):
     def top_k(self, count: tf.Tensor | int, banned: int | None) -> tuple[tf.Tensor, tf.Tensor]:
         # One more than is asked for, so that the ban needs no pass over every id.
         log_probs, ids = tf.math.top_k(self.log_probs(), tf.minimum(count + 1, self.size))
-        if banned is not None:
-            log_probs = tf.where(ids == banned, LOG_ZERO, log_probs)
-        log_probs, kept = tf.math.top_k(log_probs, count)
-        return log_probs, tf.gather(ids, kept, batch_dims=1)
+        return best_but(log_probs, ids, count, banned)
 
     def sample(self, rows: tf.Tensor, uniforms: tf.Tensor) -> tf.Tensor:
         return sample_categorical(self.logits, rows, uniforms[:, 1])

@@ -14,7 +14,6 @@ from rbm_tf.models.layers.building import DTYPE, dense, layer_seed
 from rbm_tf.ops import random
 from rbm_tf.ops.log_space import LOG_ZERO, masked_logsumexp, mix
 from rbm_tf.ops.packing import Packing
-from rbm_tf.ops.product import add_product
 from rbm_tf.text.sequences import PAD, START, UNKNOWN, Sequences
 
 # Keras's default is so small that the first hundreds of steps only scale it up.
@@ -129,7 +128,7 @@ class RecurrentGenerator(Generator):
         # Masking the bias rather than the logits saves a pass over the largest tensor.
         mask = tf.reduce_sum(tf.one_hot([PAD, START], self.vocabulary_size, LOG_ZERO, 0.0), 0)
         bias = self.to_vocabulary.bias + mask
-        return add_product(bias, self._read_out(features), self.to_vocabulary.kernel)
+        return self.to_vocabulary.product(bias, self._read_out(features))
 
     def _tied_vectors(self, ids: tf.Tensor) -> tf.Tensor:
         """[..., size] from `ids` [...]."""

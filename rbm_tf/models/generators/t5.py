@@ -41,6 +41,9 @@ class _Stack(Stack):
         buckets = tf.gather(self._buckets, self._reach + offsets)
         return tf.transpose(tf.gather(self._biases, buckets), [2, 0, 1])
 
+    def offset_biases(self) -> tf.Tensor:
+        return tf.gather(self._biases, self._buckets)
+
     def leave(self, states: tf.Tensor) -> tf.Tensor:
         return self._scale * self._norm(states)
 

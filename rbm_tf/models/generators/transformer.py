@@ -9,7 +9,7 @@ from rbm_tf.config.settings import GeneratorConfig
 from rbm_tf.models.generators.distributions import Distribution, Softmax
 from rbm_tf.models.generators.generator import DecoderState, Encoded, Forced, Generator
 from rbm_tf.models.layers.transformer import Block, KeysValues, Past, View, hiding
-from rbm_tf.models.pretrained.parameters import BaseWeights, Parameters
+from rbm_tf.models.pretrained.parameters import BaseWeights, Matrix, Parameters
 from rbm_tf.ops.compilation import needs_static_shapes
 from rbm_tf.ops.log_space import LOG_ZERO
 from rbm_tf.ops.packing import Grouping, OneEach, Packing
@@ -30,6 +30,10 @@ class Stack:
     def position_bias(self, queries: tf.Tensor, keys: tf.Tensor) -> tf.Tensor | float:
         """Broadcasts to [heads, queries, keys], from their positions."""
         return 0.0
+
+    def offset_biases(self) -> tf.Tensor | None:
+        """The same as the `biases` of `history.Offsets`, if there are any."""
+        return None
 
     def leave(self, states: tf.Tensor) -> tf.Tensor:
         return states
@@ -70,25 +74,25 @@ class TransformerGenerator(Generator):
         names = ("shared", "encoder.embed_tokens", "decoder.embed_tokens", "lm_head")
         shared = next((x for x in names if f"{x}.weight" in weights), names[0])
 
-        def columns(name: str) -> tf.Variable:
-            return parameters.arranged(
-                f"{name}.weight", lambda: weights.read(f"{name}.weight", count, size)[order].T
+        def columns(name: str) -> Matrix:
+            return parameters.matrix(
+                f"{name}.weight", lambda: weights.read(f"{name}.weight", count, size, rows=order).T
             )
 
-        self._embedding = self._projection = columns(shared)
+        self.embedding = self.projection = columns(shared)
         if shared != "lm_head" and self._has_own_projection(weights):
-            self._projection = columns("lm_head")
+            self.projection = columns("lm_head")
         bias = np.zeros(count, np.float32)
         if "final_logits_bias" in weights:
             bias = weights.read("final_logits_bias", 1, count)[0]
-        self._bias = tf.constant(np.where(codec.writable(count), bias[order], LOG_ZERO), tf.float32)
+        self.bias = tf.constant(np.where(codec.writable(count), bias[order], LOG_ZERO), tf.float32)
         parameters.products += count * size
 
     def _has_own_projection(self, weights: BaseWeights) -> bool:
         return not weights.setting("tie_word_embeddings", True)
 
     def encode(self, source: Sequences, dropout_keys: tf.Tensor | None = None) -> Encoded:
-        read = _opened(source.with_end(), self.source_opening)
+        read = opened(source.with_end(), self.source_opening)
         words, positions = Packing(read.mask), tf.range(tf.shape(read.ids)[1])
         bias = self.encoder.position_bias(positions, positions) + hiding(read.mask[:, None, None])
         states = self.encoder.enter(self._embed(words.pack(read.ids)), words.columns)
@@ -122,7 +126,7 @@ class TransformerGenerator(Generator):
     ) -> Forced:
         skipped = len(self.target_opening)
         previous = tf.pad(target.ids, [[0, 0], [1, 0]], constant_values=START)[:, :-1]
-        read = _opened(Sequences(previous, target.lengths), self.target_opening)
+        read = opened(Sequences(previous, target.lengths), self.target_opening)
         words, positions = Packing(read.mask), tf.range(tf.shape(read.ids)[1])
         view = View(words, self._causal_bias(positions, positions))
         memory, memory_view = _by_block(encoded.memory), View(words, _memory_bias(encoded))
@@ -163,13 +167,13 @@ class TransformerGenerator(Generator):
 
     def _embed(self, ids: tf.Tensor) -> tf.Tensor:
         """[words, size]. The matrix is laid out for the projection, which is far more work."""
-        return tf.transpose(tf.gather(self._embedding, ids, axis=1))
+        return tf.transpose(tf.gather(self.embedding, ids, axis=1))
 
     def _project(self, features: tf.Tensor) -> tf.Tensor:
-        return add_product(self._bias, features, self._projection)
+        return add_product(self.bias, features, self.projection)
 
 
-def _opened(sequences: Sequences, opening: tuple[int, ...]) -> Sequences:
+def opened(sequences: Sequences, opening: tuple[int, ...]) -> Sequences:
     ids = sequences.ids
     for word in reversed(opening):
         ids = tf.pad(ids, [[0, 0], [1, 0]], constant_values=word)

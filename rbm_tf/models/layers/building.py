@@ -5,6 +5,7 @@ import zlib
 import keras
 import tensorflow as tf
 
+from rbm_tf.ops.int8 import PANEL, Int8Matrix
 from rbm_tf.ops.product import add_product
 
 # Every layer's own, so that a global Keras policy set for another model changes nothing here.
@@ -14,10 +15,23 @@ DTYPE = "float32"
 class Dense(keras.layers.Dense):
     """Keras's layer and weights, with the backend's own product."""
 
+    _int8: Int8Matrix | None = None
+
     def call(self, inputs: tf.Tensor) -> tf.Tensor:
         """[rows, units] from `inputs` [rows, input size]."""
         bias = self.bias if self.use_bias else tf.zeros([self.units])
-        return self.activation(add_product(bias, inputs, self.kernel))
+        return self.activation(self.product(bias, inputs))
+
+    def product(self, bias: tf.Tensor, inputs: tf.Tensor) -> tf.Tensor:
+        """With `bias` [units] in the place of the layer's own, and no activation."""
+        if self._int8 is None:
+            return add_product(bias, inputs, self.kernel)
+        return self._int8(inputs, tf.expand_dims(bias, 0))
+
+    def quantize_products(self) -> None:
+        """From now on they are in int8, and deaf to any change of the kernel."""
+        if self._int8 is None and self.units >= PANEL:
+            self._int8 = Int8Matrix.of(self.kernel.numpy())
 
 
 def layer_seed(seed: int, name: str) -> int:

@@ -9,6 +9,7 @@ import numpy as np
 import tensorflow as tf
 
 from rbm_tf.models.layers.building import DTYPE, layer_seed
+from rbm_tf.ops.int8 import Int8Matrix
 from rbm_tf.ops.lstm import lstm_gates
 from rbm_tf.ops.packing import Packing
 from rbm_tf.ops.product import add_product
@@ -22,6 +23,7 @@ class Lstm(keras.layers.Layer):
     def __init__(self, name: str, inputs: int, size: int, seed: int):
         super().__init__(name=name, dtype=DTYPE)
         self.size = size
+        self._int8: tuple[Int8Matrix, Int8Matrix] | None = None
         self._seed = layer_seed(seed, name)
         self.build((None, inputs))
 
@@ -67,9 +69,20 @@ class Lstm(keras.layers.Layer):
         final = tf.gather_nd(cells, last), tf.gather_nd(hiddens, last)
         return tf.transpose(hiddens, [1, 0, 2]), final
 
+    def quantize_products(self) -> None:
+        """From now on they are in int8, and deaf to any change of the weights."""
+        self._int8 = self._int8 or (
+            Int8Matrix.of(self.kernel.numpy(), self.bias.numpy()),
+            Int8Matrix.of(self.recurrent_kernel.numpy()),
+        )
+
     def _from_inputs(self, inputs: tf.Tensor) -> tf.Tensor:
+        if self._int8:
+            return self._int8[0](inputs)
         return add_product(self.bias, inputs, self.kernel)
 
     def _advance(self, from_inputs: tf.Tensor, state: State) -> State:
         cell, hidden = state
+        if self._int8:
+            return lstm_gates(self._int8[1](hidden, from_inputs), cell)
         return lstm_gates(add_product(from_inputs, hidden, self.recurrent_kernel), cell)

@@ -6,6 +6,7 @@ Words lie end to end, [words, size], and are padded only inside attention.
 import dataclasses
 from typing import NamedTuple
 
+import numpy as np
 import tensorflow as tf
 
 from rbm_tf.models.layers.linear import FeedForward, Linear, Norm
@@ -72,6 +73,10 @@ class Attention:
         mixed = tf.transpose(tf.matmul(weights, values), [0, 2, 1, 3])
         shape = [tf.shape(mixed)[0], tf.shape(mixed)[1], self.heads * self.head_size]
         return self.output(view.layout.pack(tf.reshape(mixed, shape))), weights
+
+    def offset_table(self) -> np.ndarray:
+        """The `vectors` of `history.Offsets`, for queries that are scaled already."""
+        return np.zeros((0, 2 * self.heads * self.head_size))
 
     def _scores(self, queries: tf.Tensor, keys: tf.Tensor) -> tf.Tensor:
         """[batch, heads, queries, keys], before scaling."""

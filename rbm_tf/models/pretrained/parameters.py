@@ -14,7 +14,9 @@ from rbm_tf.models.layers.building import layer_seed
 from rbm_tf.models.pretrained.base import Base
 from rbm_tf.models.pretrained.tensors import Tensors
 
-Weight: TypeAlias = tf.Variable | keras.Variable
+Weight: TypeAlias = tf.Tensor | tf.Variable | keras.Variable
+# A weight; or in a network that is only there to be quantised, what reads its values.
+Matrix: TypeAlias = Weight | Callable[[], np.ndarray]
 
 # A checkpoint with a head nests the body under one of these.
 _BODY = re.compile(r"^(?:model|bert|roberta|deberta)\.")
@@ -24,8 +26,9 @@ _OLD_NAMES = {"LayerNorm.gamma": "LayerNorm.weight", "LayerNorm.beta": "LayerNor
 class BaseWeights:
     """A base in memory. Networks that are built from one share its frozen variables."""
 
-    def __init__(self, base: Base):
-        self.base = base
+    def __init__(self, base: Base, to_quantize: bool = False):
+        """With `to_quantize` no large matrix is held in float32, and the network cannot run."""
+        self.base, self.to_quantize = base, to_quantize
         self.frozen: dict[str, tf.Variable] = {}
         self._tensors = Tensors(base)
         self._names = {_usual_name(name): name for name in self._tensors}
@@ -33,8 +36,8 @@ class BaseWeights:
     def __contains__(self, name: str) -> bool:
         return name in self._names
 
-    def read(self, name: str, *shape: int) -> np.ndarray:
-        return self._tensors.read(self._names.get(name, name), shape)
+    def read(self, name: str, *shape: int, rows: np.ndarray | None = None) -> np.ndarray:
+        return self._tensors.read(self._names.get(name, name), shape, rows)
 
     def setting(self, name: str, default: Any = None) -> Any:
         """From the base's config.json, which must have it, as a size, unless there is a default."""
@@ -82,10 +85,17 @@ class Parameters:
         """The base's tensor, as it is stored."""
         return self.arranged(name, lambda: self.weights.read(name, *shape))
 
+    def matrix(self, name: str, value: Callable[[], np.ndarray]) -> Matrix:
+        """`arranged`, for a weight that int8 takes the place of."""
+        is_deferred = self.weights.to_quantize and not self._trains_base
+        return value if is_deferred else self.arranged(name, value)
+
     def arranged(self, name: str, value: Callable[[], np.ndarray]) -> Weight:
         """A weight that `value` makes from the base's tensors."""
         if self._trains_base:
             return self.own(name, value())
+        if self.weights.to_quantize:
+            return tf.constant(value())
         if name not in self.weights.frozen:
             self.weights.frozen[name] = tf.Variable(value(), trainable=False, name=name)
         return self.weights.frozen[name]
@@ -100,6 +110,10 @@ class Parameters:
         """[inputs, units], at random."""
         rng, bound = np.random.default_rng(layer_seed(self._seed, name)), inputs**-0.5
         return self.own(name, rng.uniform(-bound, bound, (inputs, units)))
+
+
+def values_of(matrix: Matrix) -> np.ndarray:
+    return matrix() if callable(matrix) else matrix.numpy()
 
 
 def _usual_name(name: str) -> str:

@@ -1,6 +1,7 @@
 """A base's weights, read one at a time so that loading does not double the memory."""
 
 import contextlib
+import math
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from rbm_tf.errors import RbmError
 from rbm_tf.models.pretrained.base import Base
 
 _FLOATS = ("F64", "F32", "F16", "BF16")
+_VALUES_AT_ONCE = 2**20
 
 
 class Tensors:
@@ -32,11 +34,10 @@ class Tensors:
     def __iter__(self) -> Iterator[str]:
         return iter(self._files)
 
-    def read(self, name: str, shape: tuple[int, ...]) -> np.ndarray:
-        """The tensor as float32. `shape` is what the model's config implies."""
+    def read(self, name: str, shape: tuple[int, ...], rows: np.ndarray | None = None) -> np.ndarray:
+        """The tensor, or those `rows` of it, as float32. `shape` is what the config implies."""
         if name not in self._files:
             raise RbmError(f"{self._model}: its weights have no tensor {name}")
-        # Opened anew each time, since an open file keeps every page that was read mapped.
         with _opened(self._files[name]) as shard:
             stored = shard.get_slice(name)
             if stored.get_shape() != list(shape):
@@ -49,7 +50,16 @@ class Tensors:
                     f"{self._model}: its tensor {name} is {stored.get_dtype()};"
                     " use a model that is not quantised"
                 )
-            return shard.get_tensor(name).astype(np.float32, copy=False)
+        rows = np.arange(shape[0]) if rows is None else rows
+        tensor = np.empty((len(rows), *shape[1:]), np.float32)
+        step = max(_VALUES_AT_ONCE // math.prod(shape[1:]), 1)
+        for start in np.unique(rows // step) * step:
+            places = np.flatnonzero(rows // step == start // step)
+            # Opened anew each time, since an open file keeps every page that was read mapped.
+            with _opened(self._files[name]) as shard:
+                part = shard.get_slice(name)[int(start) : min(int(start) + step, shape[0])]
+            tensor[places] = part[rows[places] - start]
+        return tensor
 
 
 @contextlib.contextmanager

@@ -39,6 +39,10 @@ class GeneratorCodec(Codec):
     def encode_source(self, source: Tokens) -> Sequences:
         """The source's ids, without END."""
 
+    def tagged(self, source: Sequences, changes: tf.Tensor) -> Sequences:
+        """`source` with the wanted degrees of change [batch], if the network reads them."""
+        return source
+
     @abc.abstractmethod
     def encode_target(self, target: Tokens, source: Tokens, max_length: int) -> Sequences:
         """The target's ids then END, cut to `max_length`, as a search would write them."""

@@ -3,6 +3,7 @@
 import numpy as np
 import tensorflow as tf
 
+from rbm_tf.text.codecs import degrees
 from rbm_tf.text.codecs.codec import EvaluatorCodec, GeneratorCodec
 from rbm_tf.text.codecs.lifting import Lifter
 from rbm_tf.text.restore import Draft
@@ -19,13 +20,21 @@ _PIECES_OF_A_RARE_WORD = 3
 class SubwordCodec(GeneratorCodec):
     """Id 4 + k is the tokenizer's k. Its own special ids are never written."""
 
-    def __init__(self, tokenizer: SubwordTokenizer, max_source_length: int, prefix: str = ""):
-        """`prefix` is read before every source, and does not count towards its length."""
+    def __init__(
+        self,
+        tokenizer: SubwordTokenizer,
+        max_source_length: int,
+        prefix: str = "",
+        reads_degrees: bool = False,
+    ):
+        """A degree's tag and `prefix` are read before a source, and are no part of its length."""
         self.tokenizer, self.resources = tokenizer, tokenizer.resources
         self._lifter = Lifter(tokenizer.characters)
         self._prefix = "".join(f"{word} " for word in prefix.split())
         self.prefix_length = int(tf.size(tokenizer.encode(to_tensor([self._prefix.strip()]))))
         self._max_source_length = self.prefix_length + max_source_length
+        self._tags = self._encode(to_tensor(degrees.TAGS)).to_tensor() if reads_degrees else None
+        self.tag_length = 0 if self._tags is None else self._tags.shape[1]
 
     def own_id(self, base_id: int) -> int:
         return _FIRST_PIECE + base_id
@@ -44,6 +53,9 @@ class SubwordCodec(GeneratorCodec):
     def encode_source(self, source: Tokens) -> Sequences:
         width = self.prefix_length + tf.shape(source.words)[1]
         return _padded(self._source_pieces(source), width, self._max_source_length)
+
+    def tagged(self, source: Sequences, changes: tf.Tensor) -> Sequences:
+        return source if self._tags is None else degrees.tagged(source, changes, self._tags)
 
     def truncates(self, text: Tokens) -> tf.Tensor:
         lengths = self._source_pieces(text).row_lengths()

@@ -59,7 +59,7 @@ def build_model(
     scored: Mapping[int, tuple[str, float]],
     character_map: bytes = b"",
     **spacing: bool,
-) -> tf_text.SentencepieceTokenizer:
+) -> "SentencePieces":
     """A model that cuts text into the `scored` pieces (id: text, score), special ones apart."""
     normalizer = {"precompiled_charsmap": character_map or _IDENTITY_MAP, **spacing}
     model = _model_class()(trainer_spec={"model_type": algorithm}, normalizer_spec=normalizer)
@@ -71,10 +71,20 @@ def build_model(
             # A piece's id is its position, so one that text never becomes still holds its place.
             kind = PieceType.UNKNOWN if i == pieces.unknown_id else PieceType.CONTROL
             add(piece=f"<reserved {i}>", type=kind)
-    data = model.SerializeToString()
-    # Loading an export joins the models that have one name, as all would by default.
-    name = f"sentencepiece_{hashlib.sha256(data).hexdigest()[:16]}"
-    return tf_text.SentencepieceTokenizer(data, name=name)
+    return SentencePieces(model.SerializeToString())
+
+
+class SentencePieces(tf_text.SentencepieceTokenizer):
+    """Keeps its serialised `model`, and shows its handle as a table does."""
+
+    def __init__(self, model: bytes):
+        # Loading an export joins the models that have one name, as all would by default.
+        super().__init__(model, name=f"sentencepiece_{hashlib.sha256(model).hexdigest()[:16]}")
+        self.model = model
+
+    @property
+    def resource_handle(self) -> Any:
+        return self._model_resource.resource_handle
 
 
 @functools.cache

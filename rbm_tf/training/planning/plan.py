@@ -94,13 +94,13 @@ def make_plan(
     elif origin:
         # An entailment model as it came must not pass for an evaluator that was trained.
         names = {part: x if x == PRETRAINED else INITIAL for part, x in origin.parts.items()}
-        manifest = Manifest.model_validate(names)
+        manifest = Manifest.model_validate({**names, "precision": "int8"})
         theirs = origin.directory.read_config()
         # Its split sizes were meant for its own data.
         kept = theirs.model_dump(exclude={"data": _SPLIT_SETTINGS, "synthetic_pairs": True})
         config = inherit_shapes(load(config_source or kept), theirs, origin.parts)
     else:
-        manifest, config = Manifest(), load(config_source or "default")
+        manifest, config = Manifest(precision="int8"), load(config_source or "default")
 
     stages = [name for name in config.stages if not manifest.has_ended(name, config)]
     if "reinforce" in manifest.stages and "fit_evaluator" not in manifest.stages:

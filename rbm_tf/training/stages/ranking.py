@@ -56,7 +56,7 @@ class Ranking(Learner):
         codec, generator = self.model.require_generator()
         ids = sample_once(
             generator,
-            codec.encode_source(batch.source),
+            self.model.encode_source(batch.source),
             random.fold(keys, "sample"),
             self.model.config.generator.max_target_length,
         )

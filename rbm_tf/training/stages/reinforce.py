@@ -70,7 +70,8 @@ class Reinforce(Stage):
         if not needs_static_shapes():
             episodes = episodes.with_width(tf.reduce_max(episodes.actions.lengths))
         values, metrics = advantage(episodes, step)
-        source, reference = self.model.encode_pairs(batch.source, batch.target)
+        _, reference = self.model.encode_pairs(batch.source, batch.target)
+        source = self.model.encode_source(batch.source)
         rows = source, episodes.actions, values, reference, batch.labels
         metrics |= self.descend(compiled(self._learn), *rows)
         statistics = self._statistics(batch.source, episodes)
@@ -82,7 +83,7 @@ class Reinforce(Stage):
         def score(sentences: tf.Tensor, outputs: Sequences) -> tf.Tensor:
             return judge(Candidates(self._codec, batch.source, sentences, outputs))
 
-        source = self._codec.encode_source(batch.source)
+        source = self.model.encode_source(batch.source)
         return roll_out(self._generator, source, score, keys, rollouts, self._max_length, samples)
 
     def _learn(

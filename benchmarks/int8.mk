@@ -1,0 +1,20 @@
+# The models that benchmarks/int8.py times. Run from the top of the checkout, by `make benchmark`.
+R := runs/int8
+TRAIN = $(PYTHON) -m rbm_tf train --model_dir=$(basename $@)
+WRITER := runs/best/writer
+
+.PHONY: int8-models
+int8-models: $(addprefix $(R)/,bart-base.done flan-t5-small.done pointer.done)
+
+# The recipe's generator, with the preset's evaluator as it comes.
+$(R)/bart-base.done: $(WRITER).done
+	$(TRAIN) --init_from=$(WRITER) --set='stages=[]' --set=decode.evaluator_weight=0.5 && touch $@
+
+$(R)/flan-t5-small.done: runs/best/pairs/train.tsv
+	$(TRAIN) --config=recipe/configs/writer.yaml --data=$(<D) --set=pretrain.max_steps=120 \
+		--set=generator.pretrained=google/flan-t5-small --set=generator.degrees=true \
+		--set=pretrain.learning_rate=0.002 && touch $@
+
+$(R)/pointer.done: runs/data/quora2/train.tsv
+	$(TRAIN) --config=quora2 --data=$(<D) --set='stages=[pretrain]' --set=pretrain.steps=500 \
+		--set=pretrain.validation_examples=200 && touch $@

@@ -1,0 +1,1 @@
+"""Trained networks rebuilt for fast inference: int8 products, merged adapters, fused layers."""

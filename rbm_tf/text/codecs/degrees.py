@@ -1,0 +1,30 @@
+"""The degree of change, as a tag that a generator reads before the source."""
+
+import tensorflow as tf
+
+from rbm_tf.text.sequences import Sequences
+from rbm_tf.text.tokenizer import Tokens, word_hashes
+
+# One for each fifth of the range. Trained adapters depend on this spelling.
+TAGS = ("1:", "2:", "3:", "4:", "5:")
+
+
+def change(source: Tokens, target: Tokens) -> tf.Tensor:
+    """[batch] the share of the target's word pairs that the source lacks. Both ends are words."""
+    old, new = (_pairs(side) for side in (source, target))
+    is_old = tf.reduce_all(new[:, :, None] == old[:, None, :], axis=3)
+    is_new = ~tf.reduce_any(is_old, axis=2) & tf.reduce_any(new != 0, axis=2)
+    return tf.reduce_sum(tf.cast(is_new, tf.float32), 1) / tf.cast(target.lengths + 1, tf.float32)
+
+
+def tagged(source: Sequences, changes: tf.Tensor, tags: tf.Tensor) -> Sequences:
+    """`source` after the ids of the tag for each of `changes` [batch], which are from 0 to 1."""
+    degrees = tf.minimum(tf.cast(changes * len(TAGS), tf.int32), len(TAGS) - 1)
+    ids = tf.gather(tags, degrees)
+    return Sequences(tf.concat([ids, source.ids], axis=1), source.lengths + tf.shape(ids)[1])
+
+
+def _pairs(text: Tokens) -> tf.Tensor:
+    """[batch, width + 1, 2] hashes, which are 0 beyond either end."""
+    hashes = tf.pad(word_hashes(text.words), [[0, 0], [1, 1]])
+    return tf.stack([hashes[:, :-1], hashes[:, 1:]], axis=2)

@@ -1,0 +1,49 @@
+"""The degree of change that a generator is told."""
+
+import numpy as np
+import pytest
+
+import rbm_tf
+from rbm_tf.config.presets import load_config
+from rbm_tf.models.architectures import pretrained_generator
+from rbm_tf.models.model import Model
+from rbm_tf.models.pretrained.fetching import fetch
+from rbm_tf.text.codecs import degrees
+from rbm_tf.text.tokenizer import to_tensor, tokenize
+from tests.tiny_bases import write_base
+
+SOURCES = tokenize(to_tensor(["a b c d"] * 4), 10)
+TARGETS = tokenize(to_tensor(["A b c d", "a b x d", "x y", "a b c d e f g"]), 10)
+
+
+def test_change_is_the_share_of_new_word_pairs():
+    np.testing.assert_allclose(degrees.change(SOURCES, TARGETS), [0, 2 / 5, 1, 4 / 8])
+
+
+def test_training_reads_the_targets_degree_and_decoding_the_novelty(tmp_path):
+    base = write_base(tmp_path / "t5", "t5")
+    config = load_config(
+        {"generator": {"pretrained": base, "degrees": True}, "decode": {"novelty": 0.7}}
+    )
+    model = Model(config, pretrained_generator(config, fetch(base, None, ["t5"])))
+    codec = model.generator.codec
+    codec._tags = np.arange(10, dtype=np.int32).reshape(5, 2)  # so that each tag can be told
+    source, plain = model.encode_pairs(SOURCES, TARGETS)[0], codec.encode_source(SOURCES)
+    assert (source.ids[:, 0] // 2).numpy().tolist() == [0, 2, 4, 2]
+    np.testing.assert_array_equal(source.ids[:, 2:], plain.ids)
+    np.testing.assert_array_equal(source.lengths, plain.lengths + 2)
+    assert (model.encode_source(SOURCES).ids[:, 0] // 2).numpy().tolist() == [3] * 4
+
+
+def test_novelty_picks_the_tag_and_prices_no_copying(tmp_path):
+    generator = {"pretrained": write_base(tmp_path / "bart", "bart"), "degrees": True}
+    settings = {"stages": [], "generator": generator | {"max_target_length": 4}}
+    settings["decode"] = {"checks": False}
+    paraphraser = rbm_tf.train(model_dir=tmp_path / "model", overrides=settings)
+    low, as_low, high = (paraphraser.paraphrase(["Who is it?"], novelty=x) for x in (0, 0.15, 0.9))
+    assert low == as_low != high
+
+
+def test_only_a_pretrained_generator_reads_degrees():
+    with pytest.raises(rbm_tf.RbmError, match="degrees needs a pretrained model"):
+        load_config({"generator": {"degrees": True}})
