@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 INSTALLED := $(VENV)/installed
 
 .PHONY: demo test test-slow test-real-models lint install table table-pretrained benchmark
-.PHONY: benchmark-adapters model model-scores model-switches
+.PHONY: benchmark-adapters benchmark-int8 writer model model-scores model-switches
 
 demo: $(INSTALLED)
 	$(BIN)/rbm train --config=demo --model_dir=runs/demo
@@ -62,6 +62,12 @@ benchmark: $(VENV)/installed-extras runs/peers/installed
 		--model_dir=runs/benchmark --set='stages=[pretrain, fit_evaluator]' \
 		--set=pretrain.epochs=1 --set=fit_evaluator.epochs=1
 	$(BIN)/python -m benchmarks.speed --model_dir=runs/benchmark --peers=runs/peers/bin/python
+	$(MAKE) benchmark-int8
+
+# Only the tables of int8 inference. It needs GNU time.
+benchmark-int8: $(VENV)/installed-extras runs/peers/installed
+	$(MAKE) --file=benchmarks/int8.mk PYTHON=$(BIN)/python
+	$(BIN)/python -m benchmarks.int8 --peers=runs/peers/bin/python
 
 # Adapter training against PEFT, on an idle machine: make benchmark-adapters DATA=FILE
 benchmark-adapters: $(INSTALLED)
@@ -73,6 +79,10 @@ benchmark-adapters: $(INSTALLED)
 # The bundled model and the tables of docs/model-card.md. recipe/Makefile has the steps.
 model model-scores model-switches: $(VENV)/installed-extras
 	$(MAKE) --file=recipe/Makefile PYTHON=$(BIN)/python $@
+
+# BART-base on the synthetic corpus, whose outputs recipe/marks has.
+writer: $(INSTALLED)
+	$(MAKE) --file=recipe/writer.mk PYTHON=$(BIN)/python
 
 # The versions of TensorFlow that TF Serving links, to load an export in.
 runs/server/installed:

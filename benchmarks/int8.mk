@@ -1,10 +1,15 @@
 # The models that benchmarks/int8.py times. Run from the top of the checkout, by `make benchmark`.
 R := runs/int8
 TRAIN = $(PYTHON) -m rbm_tf train --model_dir=$(basename $@)
-WRITER := runs/best/writer
 
 .PHONY: int8-models
 int8-models: $(addprefix $(R)/,bart-base.done flan-t5-small.done pointer.done)
+
+include recipe/writer.mk
+
+runs/data/quora2/train.tsv:
+	$(PYTHON) -m rbm_tf prepare --config=quora2 --output_dir=$(@D) \
+		--input="$${DATA:?name the file of Quora pairs}"
 
 # The recipe's generator, with the preset's evaluator as it comes.
 $(R)/bart-base.done: $(WRITER).done

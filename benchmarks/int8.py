@@ -14,9 +14,10 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import numpy as np
 from absl import app, flags
@@ -38,7 +39,7 @@ _SENTENCES, _SINGLES, _PAIRS = 512, 30, 2000
 _SHAPES = [[4, 768, 3072], [128, 768, 3072], [128, 3072, 768], [512, 384, 384]]
 _RBM = [sys.executable, "-m", "rbm_tf"]
 
-Row = list[object]
+Row = Sequence[object]
 _ours = functools.partial(measure, sys.executable, "inference")
 
 
@@ -79,7 +80,8 @@ class Benchmark:
                 "rbm_tf, no shortlist": ours(shortlist=False),
             }
             if _has_vnni():
-                rows["rbm_tf, no VNNI"] = ours(environment={"RBM_VNNI": "0"})
+                with mock.patch.dict(os.environ, RBM_VNNI="0"):
+                    rows["rbm_tf, no VNNI"] = ours()
             for system, x in rows.items():
                 words = statistics.fmean(len(text.split()) for text in x["outputs"])
                 yield [name, system, *_times(x, peer), f"{words:.1f}", x.get("note", "")]

@@ -1,7 +1,6 @@
 """Runs a measurement in a process of its own, so that its peak memory is its own."""
 
 import json
-import os
 import subprocess
 import sys
 from typing import Any
@@ -9,17 +8,10 @@ from typing import Any
 Result = dict[str, Any]
 
 
-def measure(
-    python: str,
-    module: str,
-    function: str,
-    environment: dict[str, str] | None = None,
-    **arguments: Any,
-) -> Result:
+def measure(python: str, module: str, function: str, **arguments: Any) -> Result:
     process = subprocess.run(
         [python, "-m", f"benchmarks.{module}", function],
         input=json.dumps(arguments),
-        env=os.environ | (environment or {}),
         capture_output=True,
         text=True,
     )

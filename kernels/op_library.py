@@ -133,7 +133,7 @@ def _find_nvcc(major: str) -> str | None:
     if (home := os.environ.get("CUDA_HOME")) and (named := shutil.which(Path(home, "bin", "nvcc"))):
         return named
     toolkits = [] if home else sorted(Path("/usr/local").glob("cuda*"))
-    found = [*filter(None, map(shutil.which, [*(x / "bin" / "nvcc" for x in toolkits), "nvcc"]))]
+    found = filter(None, map(shutil.which, [*(f"{x}/bin/nvcc" for x in toolkits), "nvcc"]))
     return min(found, key=lambda nvcc: _major(nvcc) != major, default=None)
 
 

@@ -1,6 +1,9 @@
 """Flags that several commands share."""
 
+import gc
+import importlib
 import os
+import sys
 from typing import TYPE_CHECKING, Any
 
 from absl import flags
@@ -63,6 +66,12 @@ def model_dir(flag_values: flags.FlagValues) -> str:
 
 def load_paraphraser(flag_values: flags.FlagValues) -> "Paraphraser":
     directory = model_dir(flag_values)
+    if "tensorflow" not in sys.modules:
+        # Its import makes a great many objects that all stay, and each collection would visit them.
+        gc.disable()
+        importlib.import_module("rbm_tf.inference.paraphraser")
+        gc.freeze()
+        gc.enable()
     from rbm_tf.inference.paraphraser import load_for_a_command
 
     names = "stage", "backend", "precision"

@@ -40,6 +40,9 @@ class CachedGraphs(Graphs):
         self._lock = threading.Lock()
         self._module: ServingModule | None = None
         self._key = self._current_key()
+        # To optimise a graph takes longer than it saves in all but the longest commands. The first
+        # run goes without too, so that it rounds as the later ones do.
+        tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": True})
         if not cache.has_any(self._key):
             self._loaded()  # so that a fault in the model is reported now
 
@@ -52,8 +55,6 @@ class CachedGraphs(Graphs):
     def _find_or_trace(self, name: GraphName) -> Callable[..., Any]:
         entry = f"{self._key}-{name}"
         if arrays := self._cache.read(entry):
-            # Optimising a graph takes longer than it saves in all but the longest commands.
-            tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": True})
             return Thawed(arrays)
         module = self._loaded()
         function: Any = module.graph(name)
@@ -72,8 +73,9 @@ class CachedGraphs(Graphs):
     def _current_key(self) -> str:
         """Changes with anything that a graph is made from."""
         code = [*_PACKAGE.rglob("*.py"), *Path(library.__file__).parent.glob("*.so")]
-        stamps = sorted((str(x), x.stat().st_size, x.stat().st_mtime_ns) for x in code)
-        contents = [(x.name, checksum(x)) for x in self._directory.model_files(self._stage)]
+        files = [*sorted(code), *self._directory.model_files(self._stage)]
+        contents = [(path.name, checksum(path)) for path in files]
+        settings = self._directory.read_config().model_dump_json()
         versions = tf.__version__, keras.__version__
-        identity = stamps, contents, versions, self._backend, self._int8
+        identity = contents, settings, versions, self._backend, self._int8
         return hashlib.sha256(repr(identity).encode()).hexdigest()[:32]

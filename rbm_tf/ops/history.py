@@ -6,6 +6,7 @@ import tensorflow as tf
 
 from rbm_tf.ops import backend, library
 from rbm_tf.ops.log_space import LOG_ZERO
+from rbm_tf.ops.packing import Grouping
 
 # Tensors [batch, ...]. The native one is a handle for each row, so gathering it copies no entry.
 # The plain one is the padded entries [batch, width, 2 × size], and their number [batch].
@@ -63,27 +64,30 @@ def attend(
         return library.load().rbm_cached_attention(
             queries, *history, owners, positions, visible, *offsets
         )
-    held, lengths = (tf.gather(x, owners) for x in history)
+    held, lengths = history
     size, heads, places = queries.shape[1], offsets.biases.shape[1], tf.range(tf.shape(held)[1])
+    by_owner = Grouping(owners, tf.size(lengths))
 
-    def halves(pairs: tf.Tensor) -> list[tf.Tensor]:
-        """Two of [rows, width, heads, head size]."""
-        shape = [tf.shape(pairs)[0], tf.shape(pairs)[1], 2, heads, size // heads]
-        return tf.unstack(tf.reshape(pairs, shape), axis=2)
+    def by_head(vectors: tf.Tensor) -> tf.Tensor:
+        shape = tf.concat([tf.shape(vectors)[:-1], [heads, size // heads]], axis=0)
+        return tf.ensure_shape(tf.reshape(vectors, shape), [*vectors.shape[:-1], heads, None])
 
-    def by_offset(table: tf.Tensor) -> tf.Tensor:
-        reach = table.shape[0] // 2
-        return tf.gather(
-            table, reach + tf.clip_by_value(places - positions[:, None], -reach, reach)
-        )
+    def rows_in(table: tf.Tensor) -> tf.Tensor:
+        """[batch, queries, keys] the row of each offset."""
+        reach, own = table.shape[0] // 2, by_owner.unpack(positions[:, None])
+        return reach + tf.clip_by_value(places - own, -reach, reach)
 
-    keys, values = halves(held)
-    by_head = tf.reshape(queries, [-1, 1, heads, size // heads])
-    terms = by_head * keys
+    asking = by_head(by_owner.unpack(queries))
+    keys, values = map(by_head, tf.split(held, 2, axis=2))
+    scores = tf.einsum("bqhd,bkhd->bqkh", asking, keys)
+    scores += tf.gather(offsets.biases, rows_in(offsets.biases))
     if offsets.vectors.shape[0]:
-        offset_keys, offset_queries = halves(by_offset(offsets.vectors))
-        terms += by_head * offset_keys + offset_queries * keys
-    scores = tf.reduce_sum(terms, axis=3) + by_offset(offsets.biases)
-    is_seen = places < tf.minimum(lengths, visible)[:, None]
-    weights = tf.nn.softmax(tf.where(is_seen[:, :, None], scores, LOG_ZERO), axis=1)
-    return tf.reshape(tf.reduce_sum(weights[:, :, :, None] * values, axis=1), [-1, size])
+        offset_keys, offset_queries = map(by_head, tf.split(offsets.vectors, 2, axis=1))
+        rows = rows_in(offsets.vectors)
+        scores += tf.gather(tf.einsum("bqhd,ohd->bqoh", asking, offset_keys), rows, batch_dims=2)
+        from_offsets = tf.einsum("bkhd,ohd->bkoh", keys, offset_queries)
+        by_key = tf.gather(from_offsets, tf.transpose(rows, [0, 2, 1]), batch_dims=2)
+        scores += tf.transpose(by_key, [0, 2, 1, 3])
+    is_seen = places < tf.minimum(lengths[:, None, None], by_owner.unpack(visible[:, None]))
+    weights = tf.nn.softmax(tf.where(is_seen[:, :, :, None], scores, LOG_ZERO), axis=2)
+    return tf.reshape(by_owner.pack(tf.einsum("bqkh,bkhd->bqhd", weights, values)), [-1, size])

@@ -52,7 +52,8 @@ def _compare_all(name: backend.Backend) -> None:
             cause = " ".join(str(error).split())
             raise RbmError(f"the {name} {op.__name__} fails ({cause}).") from error
         if not all(map(_agree, actual, expected)):
-            raise RbmError(f"the {name} {op.__name__} disagrees with the reference.")
+            remedy = " Try RBM_VNNI=0." * (op is _int8_product)
+            raise RbmError(f"the {name} {op.__name__} disagrees with the reference.{remedy}")
 
 
 def _cases() -> dict[Callable[..., Any], tuple[tf.Tensor, ...]]:

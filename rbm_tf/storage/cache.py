@@ -35,8 +35,13 @@ class Cache:
     @classmethod
     def of_user(cls) -> "Cache | None":
         """At RBM_CACHE_DIR, or in the system's usual place. If that is empty, there is none."""
-        folder = os.environ.get("RBM_CACHE_DIR", platformdirs.user_cache_path("rbm_tf") / "graphs")
-        return cls(Path(folder)) if folder else None
+        if (folder := os.environ.get("RBM_CACHE_DIR")) is not None:
+            return cls(Path(folder)) if folder else None
+        try:
+            usual = platformdirs.user_cache_path("rbm_tf") / "graphs"
+        except RuntimeError:  # a user with no home
+            return None
+        return cls(usual) if usual.is_absolute() else None
 
     def has_any(self, prefix: str) -> bool:
         with contextlib.suppress(OSError):

@@ -55,8 +55,8 @@ class ModelDirectory:
         return self.path / part / f"{name}.npz"
 
     def model_files(self, stage: str | None = None) -> list[Path]:
-        """Those that decide the model's answers. A base is decided by its pin."""
-        files = [self._config, self._spellings()]
+        """Those that decide the model's answers, with its config. A pin stands for its base."""
+        files = [self._spellings()]
         for part, name in self.read_manifest(stage).parts.items():
             files += [self.weights(part, name), self._words(part), self._pin(part)]
         return [path for path in files if path.exists()]

@@ -70,6 +70,15 @@ def test_a_cache_that_cannot_be_written_is_no_error(rbm, model_dir, folder):
     assert (status, error) == (0, "") and "  0." in out
 
 
+def test_a_user_with_no_home_has_no_cache(monkeypatch):
+    def homeless(_):
+        raise RuntimeError("could not determine the home directory")
+
+    monkeypatch.delenv("RBM_CACHE_DIR")
+    monkeypatch.setattr(cache.platformdirs, "user_cache_path", homeless)
+    assert cache.Cache.of_user() is None
+
+
 def test_arrays_come_back_aligned_and_the_least_used_make_room(tmp_path, monkeypatch):
     monkeypatch.setattr(cache, "MOST_BYTES", 3000)
     store, arrays = cache.Cache(tmp_path), {"a": np.ones(3, np.int8), "b": np.eye(10)[:, ::-1]}

@@ -78,13 +78,15 @@ def test_an_evaluator_gives_nearly_the_same_logits(tmp_path, backend, kind):
 def test_a_search_scores_as_a_whole_pass_does_however_its_beams_branch(tmp_path, backend, kind):
     network = built(tmp_path, kind, int8=True)
     search = graph_function(
-        lambda: beam_search(network, network.encode(SOURCES), 4, 6, 0.0, False), [], backend
+        lambda sources: beam_search(network, network.encode(sources), 4, 6, 0.0, False),
+        [Sequences(tf.TensorSpec([None, None], tf.int32), tf.TensorSpec([None], tf.int32))],
+        backend,
     )
-    ids, scores = search()
+    ids, scores = search(SOURCES)
     with use(backend):
         forced = network.teacher_force(network.encode(SOURCES), Sequences.of_padded(ids[:, 2]))
     np.testing.assert_allclose(
-        scores[:, 2], tf.reduce_sum(forced.log_probs, 1), atol=1e-4 if backend == "native" else 0.2
+        scores[:, 2], tf.reduce_sum(forced.log_probs, 1), atol=1e-4 if backend == "native" else 0.1
     )
 
 

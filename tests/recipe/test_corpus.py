@@ -1,6 +1,6 @@
 import pytest
 
-from recipe.corpus import rows, seeds
+from recipe.corpus import pairs, rows, seeds
 
 SOUND = rows.Row(
     "Send {name} 3 files", "Mail {name} 3 files", "Get 3 files to {name}", "{name} needs 3 files"
@@ -43,3 +43,16 @@ def test_a_batch_always_has_the_same_seeds_and_another_has_others():
     first, again, second = (list(seeds.seeds(x, words)) for x in ("news-1", "news-1", "news-2"))
     assert first == again
     assert len(set(first + second)) == 2 * seeds.BATCH_SIZE
+
+
+def test_a_generator_reads_stand_ins_that_follow_their_placeholders_and_no_markup():
+    row = rows.Row(
+        "Send <b>{file}</b> to %s or %s in [Leeds](city)",
+        "To %s or %s in [Leeds](city), send <b>{file}</b>",
+        "a {file}",
+        "b",
+    )
+    assert pairs.as_read(row)[:2] == (
+        "Send ZX1 to ZX2 or ZX3 in Leeds",
+        "To ZX2 or ZX3 in Leeds, send ZX1",
+    )

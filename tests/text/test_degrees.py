@@ -8,8 +8,12 @@ from rbm_tf.config.presets import load_config
 from rbm_tf.models.architectures import pretrained_generator
 from rbm_tf.models.model import Model
 from rbm_tf.models.pretrained.fetching import fetch
+from rbm_tf.storage.manifest import Manifest
+from rbm_tf.storage.model_directory import ModelDirectory
 from rbm_tf.text.codecs import degrees
 from rbm_tf.text.tokenizer import to_tensor, tokenize
+from rbm_tf.training.planning.origin import inherit_shapes
+from rbm_tf.training.planning.resuming import check_settings
 from tests.tiny_bases import write_base
 
 SOURCES = tokenize(to_tensor(["a b c d"] * 4), 10)
@@ -37,7 +41,9 @@ def test_training_reads_the_targets_degree_and_decoding_the_novelty(tmp_path):
 
 def test_novelty_picks_the_tag_and_prices_no_copying(tmp_path):
     generator = {"pretrained": write_base(tmp_path / "bart", "bart"), "degrees": True}
-    settings = {"stages": [], "generator": generator | {"max_target_length": 4}}
+    settings = {"stages": ["reinforce"], "generator": generator | {"max_target_length": 4}}
+    once = {"steps": 1, "batch_size": 2, "validation_examples": 2, "rollouts": 0}
+    settings |= {"synthetic_pairs": 60, "reinforce": once | {"reward": "rouge2"}}
     settings["decode"] = {"checks": False}
     paraphraser = rbm_tf.train(model_dir=tmp_path / "model", overrides=settings)
     low, as_low, high = (paraphraser.paraphrase(["Who is it?"], novelty=x) for x in (0, 0.15, 0.9))
@@ -47,3 +53,18 @@ def test_novelty_picks_the_tag_and_prices_no_copying(tmp_path):
 def test_only_a_pretrained_generator_reads_degrees():
     with pytest.raises(rbm_tf.RbmError, match="degrees needs a pretrained model"):
         load_config({"generator": {"degrees": True}})
+
+
+def test_the_band_is_inherited_and_cannot_change_in_the_middle_of_a_stage(tmp_path):
+    generator = {"pretrained": write_base(tmp_path / "bart", "bart"), "degrees": True}
+    first = load_config({"generator": generator, "decode": {"novelty": 0.5}})
+    assert inherit_shapes(load_config("transformer"), first, ["generator"]).decode.novelty == 0.5
+    asked = load_config("transformer", {"decode.novelty": 0})
+    assert inherit_shapes(asked, first, ["generator"]).decode.novelty == 0
+
+    directory = ModelDirectory(tmp_path / "model")
+    directory.write_config(first)
+    changed = load_config(first.model_dump(), {"decode.novelty": 0.9})
+    check_settings(changed, Manifest(stages={"reinforce": {"outcome": "completed"}}), directory)
+    with pytest.raises(rbm_tf.RbmError, match=r"decode\.novelty=0\.5"):
+        check_settings(changed, Manifest(stages={"reinforce": {}}), directory)

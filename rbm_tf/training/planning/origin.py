@@ -78,6 +78,10 @@ def inherit_shapes(config: Config, theirs: Config, parts: Collection[Part]) -> C
         for key, value in asked.model_dump(exclude_defaults=True).items():
             if (kept := getattr(sections[part], key)) != value:
                 logger.warning("%s.%s stays %s, as in the first model", part, key, kept)
+    is_asked = "novelty" in config.decode.model_fields_set
+    if "generator" in parts and theirs.generator.degrees and not is_asked:
+        # It is that generator's input, and 0 would ask it for near copies.
+        sections["decode"] = config.decode.model_copy(update={"novelty": theirs.decode.novelty})
     return load_config(config.model_copy(update=sections).model_dump())
 
 

@@ -1,5 +1,7 @@
 """Refuses any change to what the stages that have begun depend on."""
 
+from typing import Any
+
 from rbm_tf.config.presets import flatten
 from rbm_tf.config.settings import Config
 from rbm_tf.data.prepared import read_splits
@@ -17,9 +19,11 @@ def check_settings(config: Config, manifest: Manifest, directory: ModelDirectory
     sections = {"tokens", *manifest.stages, *manifest.parts}
     if manifest.stages:
         sections |= {"seed", "data", "synthetic_pairs"}
-    saved, asked = (
-        flatten(c.model_dump(include=sections)) for c in (directory.read_config(), config)
-    )
+    read: dict[str, Any] = dict.fromkeys(sections, True)
+    under_way = {name for name in manifest.stages if not manifest.has_ended(name, config)}
+    if config.generator.degrees and under_way - {"fit_evaluator"}:
+        read["decode"] = {"novelty"}
+    saved, asked = (flatten(c.model_dump(include=read)) for c in (directory.read_config(), config))
     # A plug-in's options may be in only one of them.
     for key in saved | asked:
         if asked.get(key) != saved.get(key) and key.rpartition(".")[2] not in _FREE_SETTINGS:

@@ -70,7 +70,7 @@ class Reinforce(Stage):
         if not needs_static_shapes():
             episodes = episodes.with_width(tf.reduce_max(episodes.actions.lengths))
         values, metrics = advantage(episodes, step)
-        _, reference = self.model.encode_pairs(batch.source, batch.target)
+        reference = self.model.encode_pairs(batch.source, batch.target)
         source = self.model.encode_source(batch.source)
         rows = source, episodes.actions, values, reference, batch.labels
         metrics |= self.descend(compiled(self._learn), *rows)
@@ -91,10 +91,13 @@ class Reinforce(Stage):
         source: Sequences,
         actions: Sequences,
         values: tf.Tensor,
-        reference: Sequences,
+        reference: tuple[Sequences, Sequences],
         has_reference: tf.Tensor,
     ) -> Gradient:
-        """Equation 3, with the KL anchor and the ground truth's term."""
+        """Equation 3, with the KL anchor and the ground truth's term.
+
+        `reference` is a pair, whose source may ask for another degree of change than `source`.
+        """
         shown, at_first = {}, None
         if self._anchor:
             encoded = self._for_each_sample(self._anchor.encode(source), actions)
@@ -111,7 +114,9 @@ class Reinforce(Stage):
                 shown["drift"] = actions.mean(drift)
             losses = {"policy_loss": policy_gradient_loss(sampled.log_probs, values)}
             if self._settings.ground_truth_weight:
-                log_probs = self._generator.teacher_force(encoded, reference).log_probs
+                if self.model.config.generator.degrees:
+                    encoded = self._generator.encode(reference[0])
+                log_probs = self._generator.teacher_force(encoded, reference[1]).log_probs
                 reward = self._settings.ground_truth_weight * has_reference[:, None]
                 losses["ground_truth_loss"] = policy_gradient_loss(log_probs, reward)
             loss = tf.add_n(list(losses.values()))
