@@ -4,6 +4,7 @@ import functools
 from typing import Any
 
 import numpy as np
+import tensorflow as tf
 
 from benchmarks.timing import bulk_and_single, median_seconds, serve
 from rbm_tf import Paraphraser
@@ -55,8 +56,6 @@ def as_shipped(model_dir: str, texts: list[str], singles: int, precision: str) -
 
 
 def exported(folder: str, texts: list[str], singles: int) -> Result:
-    import tensorflow as tf
-
     loaded = tf.saved_model.load(folder)
 
     def decode(texts: list[str]) -> list[str]:
@@ -68,8 +67,6 @@ def exported(folder: str, texts: list[str], singles: int) -> Result:
 
 def products(library: str, shapes: list[list[int]]) -> Result:
     """Seconds on one thread for each (rows, depth, columns), from float32 to float32."""
-    import tensorflow as tf
-
     tf.config.threading.set_intra_op_parallelism_threads(1)
     rng, seconds = np.random.default_rng(0), []
     for rows, depth, columns in shapes:
@@ -82,15 +79,11 @@ def products(library: str, shapes: list[list[int]]) -> Result:
 
 
 def _our_product(left: np.ndarray, kernel: np.ndarray) -> Any:
-    import tensorflow as tf
-
     matrix, inputs = Int8Matrix.of(kernel), tf.constant(left)
     return lambda _: matrix(inputs)
 
 
 def _xnnpack_product(left: np.ndarray, kernel: np.ndarray) -> Any:
-    import tensorflow as tf
-
     product = tf.function(lambda x: tf.matmul(x, kernel)).get_concrete_function(tf.constant(left))
     converter = tf.lite.TFLiteConverter.from_concrete_functions([product])
     converter.optimizations = [tf.lite.Optimize.DEFAULT]

@@ -25,12 +25,8 @@ def fused_norm(
 
 def norm(inputs: tf.Tensor, scale: tf.Tensor, bias: tf.Tensor | None, epsilon: float) -> tf.Tensor:
     """Layer normalisation of `inputs` [rows, size]; or with no `bias` T5's, which has no mean."""
-    scaled = normalize(inputs, epsilon, centred=bias is not None) * scale
-    return scaled if bias is None else tf.nn.bias_add(scaled, bias)
-
-
-def normalize(inputs: tf.Tensor, epsilon: float, centred: bool) -> tf.Tensor:
-    """Each row of `inputs` [rows, size] with a mean square of 1, and if `centred` a mean of 0."""
-    if centred:
+    if bias is not None:
         inputs -= tf.reduce_mean(inputs, axis=1, keepdims=True)
-    return inputs * tf.math.rsqrt(tf.reduce_mean(tf.square(inputs), 1, keepdims=True) + epsilon)
+    mean_square = tf.reduce_mean(tf.square(inputs), 1, keepdims=True)
+    scaled = inputs * tf.math.rsqrt(mean_square + epsilon) * scale
+    return scaled if bias is None else tf.nn.bias_add(scaled, bias)

@@ -18,9 +18,8 @@ class Offsets(NamedTuple):
     the first and last rows stand for all beyond."""
 
     biases: tf.Tensor  # [2 × reach + 1, heads]
-    vectors: (
-        tf.Tensor
-    )  # [2 × reach + 1 or 0, 2 × size]: a key for the query, and a query for the key
+    # A key for the query, and then a query for the key.
+    vectors: tf.Tensor  # [2 × reach + 1 or 0, 2 × size]
 
 
 def empty(batch: tf.Tensor, size: int) -> History:

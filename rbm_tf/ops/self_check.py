@@ -21,12 +21,14 @@ from rbm_tf.ops.mixture_top_k import mixture_top_k
 from rbm_tf.ops.product import add_product
 
 _DIFFERENTIABLE = (add_product, additive_attention, lstm_gates, copy_scatter)
-_NEVER_COMPILED = (mixture_top_k, sample_mixture)
 
 
 def _int8_product(left: tf.Tensor) -> tf.Tensor:
     """Its code is not the same on every CPU."""
     return Int8Matrix.of(np.cos(np.arange(left.shape[1] * 19)).reshape(-1, 19))(left)
+
+
+_NEVER_COMPILED = (mixture_top_k, sample_mixture, _int8_product)
 
 
 def check(name: backend.Backend) -> None:
@@ -40,7 +42,7 @@ def check(name: backend.Backend) -> None:
 
 def _compare_all(name: backend.Backend) -> None:
     for op, inputs in _cases().items():
-        if name == "xla" and op in (*_NEVER_COMPILED, _int8_product):
+        if name == "xla" and op in _NEVER_COMPILED:
             continue
         expected = _results("reference", op, inputs)
         run = functools.partial(_results, name, op)

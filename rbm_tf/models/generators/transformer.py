@@ -125,8 +125,7 @@ class TransformerGenerator(Generator):
         self, encoded: Encoded, target: Sequences, dropout_keys: tf.Tensor | None = None
     ) -> Forced:
         skipped = len(self.target_opening)
-        previous = tf.pad(target.ids, [[0, 0], [1, 0]], constant_values=START)[:, :-1]
-        read = opened(Sequences(previous, target.lengths), self.target_opening)
+        read = self.decoder_inputs(target)
         words, positions = Packing(read.mask), tf.range(tf.shape(read.ids)[1])
         view = View(words, self._causal_bias(positions, positions))
         memory, memory_view = _by_block(encoded.memory), View(words, _memory_bias(encoded))
@@ -143,6 +142,11 @@ class TransformerGenerator(Generator):
         )
         attention = tf.reduce_mean(weights, axis=1)[:, skipped:, len(self.source_opening) : -1]
         return Forced(-tf.squeeze(scored.unpack(losses[:, None]), 2), attention)
+
+    def decoder_inputs(self, target: Sequences) -> Sequences:
+        """What the decoder reads to write `target`: its opening, START, and all but the last id."""
+        previous = tf.pad(target.ids, [[0, 0], [1, 0]], constant_values=START)[:, :-1]
+        return opened(Sequences(previous, target.lengths), self.target_opening)
 
     def _advance(
         self, encoded: Encoded, sentences: tf.Tensor, previous: tf.Tensor, state: DecoderState

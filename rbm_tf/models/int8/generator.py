@@ -11,7 +11,7 @@ from rbm_tf.models.pretrained.parameters import values_of
 from rbm_tf.ops.history import History
 from rbm_tf.ops.int8 import Int8Table
 from rbm_tf.ops.packing import Packing
-from rbm_tf.text.sequences import START, Sequences
+from rbm_tf.text.sequences import Sequences
 
 
 class Int8Generator(Generator):
@@ -60,9 +60,7 @@ class Int8Generator(Generator):
     def teacher_force(
         self, encoded: Encoded, target: Sequences, dropout_keys: tf.Tensor | None = None
     ) -> Forced:
-        opening = self._network.target_opening
-        previous = tf.pad(target.ids, [[0, 0], [1, 0]], constant_values=START)[:, :-1]
-        read = opened(Sequences(previous, target.lengths), opening)
+        read, opening = self._network.decoder_inputs(target), self._network.target_opening
         words, past = Packing(read.mask), self._no_past(tf.size(read.lengths))
         places = Places(words.rows, words.columns, words.columns + 1)
         ids = words.pack(read.ids)

@@ -71,7 +71,8 @@ class Reinforce(Stage):
             episodes = episodes.with_width(tf.reduce_max(episodes.actions.lengths))
         values, metrics = advantage(episodes, step)
         reference = self.model.encode_pairs(batch.source, batch.target)
-        source = self.model.encode_source(batch.source)
+        is_tagged = self.model.config.generator.degrees
+        source = self.model.encode_source(batch.source) if is_tagged else reference[0]
         rows = source, episodes.actions, values, reference, batch.labels
         metrics |= self.descend(compiled(self._learn), *rows)
         statistics = self._statistics(batch.source, episodes)
