@@ -3,7 +3,7 @@
   python -m benchmarks.adapters --data=runs/data/quora2
 
 Both sides take the same batches of text in float32, with the same adapters, clipping and Adam, and
-no dropout. They take turns, each in a process of its own.
+no dropout. They take turns, each in a process of its own, with ours in mixed_int8 as a third.
 """
 
 import functools
@@ -34,13 +34,18 @@ def main(_: list[str]) -> None:
     pairs, rows = [list(pair) for pair in read_splits(DATA.value).train[:8000]], []
     for name in MODELS.value:
         run = functools.partial(measure, sys.executable, name=name, part=_MODELS[name], rank=_RANK)
-        ours, theirs = [], []
+        ours, rounded, theirs = [], [], []
         for _turn in range(TURNS.value):
             sizes = {"batch_size": _BATCH_SIZE, "steps": STEPS.value}
             ours.append(run("ours", "adapter_training", pairs=pairs, **sizes))
+            rounded.append(
+                run("ours", "adapter_training", pairs=pairs, precision="mixed_int8", **sizes)
+            )
             theirs.append(run("peers.peft_adapters", "training", batches=ours[-1]["batches"]))
         peer = median_turn(theirs)
-        for system, turn in (("Transformers with PEFT", peer), ("rbm_tf", median_turn(ours))):
+        systems = {"Transformers with PEFT": theirs, "rbm_tf": ours, "with `mixed_int8`": rounded}
+        for system, turns in systems.items():
+            turn = median_turn(turns)
             speed = f"{_BATCH_SIZE * STEPS.value / turn['seconds']:.1f}"
             ratio = f"{peer['seconds'] / turn['seconds']:.2f}×"
             figures = f"{turn['trained']:,}", speed, ratio, f"{turn['megabytes']:,.0f}"

@@ -131,7 +131,13 @@ def reinforcement(model_dir: str, pairs: list[list[str]], steps: int) -> Result:
 
 
 def adapter_training(
-    name: str, part: Part, rank: int, pairs: list[list[Any]], batch_size: int, steps: int
+    name: str,
+    part: Part,
+    rank: int,
+    pairs: list[list[Any]],
+    batch_size: int,
+    steps: int,
+    precision: str = "float32",
 ) -> Result:
     """The time of `steps` whole steps after a first, and the batches of them all."""
     stage_name = "pretrain" if part == "generator" else "fit_evaluator"
@@ -139,6 +145,7 @@ def adapter_training(
         part: {"pretrained": name, "adapter_rank": rank},
         stage_name: {"batch_size": batch_size},
         "fit_evaluator.hard_negatives": 0,
+        "precision": precision,
     }
     model, base = Model(load_config("transformer", changes)), fetch(name, None, MODEL_TYPES[part])
     train = [Pair(*pair) for pair in pairs]

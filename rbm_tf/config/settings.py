@@ -12,7 +12,7 @@ Part = Literal["generator", "evaluator"]
 PARTS: tuple[Part, ...] = ("generator", "evaluator")
 TokenUnit = Literal["words", "characters"]
 Strategy = Literal["auto", "single", "mirrored"]
-Precision = Literal["float32", "mixed_bfloat16"]
+Precision = Literal["float32", "mixed_bfloat16", "mixed_int8"]
 Selection = Literal["loss", "bleu2", "rouge2", "ibleu", "last"]
 Share = Annotated[float, Field(ge=0, le=1)]
 Rate = Annotated[float, Field(ge=0, lt=1)]

@@ -1,4 +1,4 @@
-"""Matrices in int8, for inference. Nothing here has a gradient."""
+"""Matrices in int8. Nothing here has a gradient of its own."""
 
 from collections.abc import Callable
 from typing import NamedTuple

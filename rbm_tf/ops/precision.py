@@ -22,3 +22,8 @@ def use(precision: Precision) -> Iterator[None]:
 def is_mixed() -> bool:
     """Whether products are taken in bfloat16. All else, weights included, stays float32."""
     return _current.get() == "mixed_bfloat16"
+
+
+def is_int8() -> bool:
+    """Whether products with a frozen base are taken in int8. All else stays float32."""
+    return _current.get() == "mixed_int8"

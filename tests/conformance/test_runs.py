@@ -160,6 +160,22 @@ class TestPlugins(Conformance):
     generator, evaluator = "plugin", "plugin"
 
 
+@pytest.mark.slow
+def test_every_stage_resumes_exactly_in_mixed_int8(tmp_path):
+    steps = STAGE | {"steps": 2, "checkpoint_every": 1}
+    config = {
+        "precision": "mixed_int8",
+        "synthetic_pairs": 200,
+        "generator": settings("generator", "bart", tmp_path),
+        "evaluator": settings("evaluator", "deberta", tmp_path),
+        "pretrain": steps,
+        "fit_evaluator": steps,
+        "reinforce": steps | LEAVE_ONE_OUT | {"select_by": "last"},
+    }
+    rbm_tf.train(config, model_dir=tmp_path / "model")
+    assert_same_steps(tmp_path / "model")
+
+
 def test_no_architecture_is_left_out():
     suites = Conformance.__subclasses__()
     assert {suite.generator for suite in suites} == set(GENERATORS)

@@ -11,6 +11,7 @@ from rbm_tf.models.int8.shortlist import Projection, Shortlist
 from rbm_tf.models.model import Model
 from rbm_tf.models.pretrained.families import MODEL_TYPES
 from rbm_tf.models.pretrained.fetching import fetch
+from rbm_tf.ops import precision
 from rbm_tf.ops.backend import use
 from rbm_tf.ops.compilation import graph_function
 from rbm_tf.ops.int8 import Int8Table
@@ -61,6 +62,29 @@ def test_a_generator_gives_nearly_the_same_probabilities(tmp_path, backend, kind
         found = [x.teacher_force(x.encode(SOURCES), TARGETS).log_probs for x in networks]
     is_written = TARGETS.mask & (found[1] > LOG_ZERO / 2)
     assert_only_rounded(*(x[is_written] for x in found))
+
+
+@not_xla
+@pytest.mark.parametrize(
+    ("kind", "fine_tuning"), [("bart", "adapter"), ("deberta", "adapter"), ("bart", "full")]
+)
+def test_mixed_int8_rounds_the_gradient_only_through_a_frozen_base_and_native_kernels(
+    tmp_path, backend, kind, fine_tuning
+):
+    network = built(tmp_path, kind, False, fine_tuning)
+
+    def gradient(name):
+        with use(backend), precision.use(name), tf.GradientTape() as tape:
+            if kind in EVALUATORS:
+                outputs = network.logits(SOURCES, TARGETS)
+            else:
+                outputs = network.teacher_force(network.encode(SOURCES), TARGETS).log_probs
+            found = tape.gradient(outputs, network.trainable_variables)
+        return np.concatenate([np.ravel(tf.convert_to_tensor(x)) for x in found])
+
+    rounded, exact = map(gradient, ("mixed_int8", "float32"))
+    error = np.linalg.norm(rounded - exact) / np.linalg.norm(exact)
+    assert 0 < error < 0.15 if (backend, fine_tuning) == ("native", "adapter") else error == 0
 
 
 @not_xla

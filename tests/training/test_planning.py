@@ -87,6 +87,7 @@ def idle(tmp_path, caplog):
         ("generator.layers", 2, {}),
         ("generator.adapter_rank", 4, {}),
         ("synthetic_pairs", 100, {}),
+        ("precision", "mixed_int8", {}),
         ("pretrain.epochs", 2, {"pretrain.steps": 10}),
         ("reinforce.minutes", 5, {"stages": ["pretrain"]}),
         ("evaluator.hidden_size", 8, {"stages": ["pretrain"]}),

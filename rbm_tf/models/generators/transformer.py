@@ -13,7 +13,6 @@ from rbm_tf.models.pretrained.parameters import BaseWeights, Matrix, Parameters
 from rbm_tf.ops.compilation import needs_static_shapes
 from rbm_tf.ops.log_space import LOG_ZERO
 from rbm_tf.ops.packing import Grouping, OneEach, Packing
-from rbm_tf.ops.product import add_product
 from rbm_tf.text.codecs.subwords import SubwordCodec
 from rbm_tf.text.sequences import START, Sequences
 
@@ -82,6 +81,8 @@ class TransformerGenerator(Generator):
         self.embedding = self.projection = columns(shared)
         if shared != "lm_head" and self._has_own_projection(weights):
             self.projection = columns("lm_head")
+        # Nearly all of a softmax's gradient is tiny, and would round to nothing.
+        self._to_logits = parameters.product(self.projection, rounds_gradient=False)
         bias = np.zeros(count, np.float32)
         if "final_logits_bias" in weights:
             bias = weights.read("final_logits_bias", 1, count)[0]
@@ -174,7 +175,7 @@ class TransformerGenerator(Generator):
         return tf.transpose(tf.gather(self.embedding, ids, axis=1))
 
     def _project(self, features: tf.Tensor) -> tf.Tensor:
-        return add_product(self.bias, features, self.projection)
+        return self._to_logits(self.bias, features)
 
 
 def opened(sequences: Sequences, opening: tuple[int, ...]) -> Sequences:

@@ -32,6 +32,7 @@ class Linear:
     ):
         read = functools.partial(parameters.weights.read, f"{name}.weight", units, inputs)
         self._kernel = parameters.matrix(f"{name}.weight", lambda: read().T)
+        self._product = parameters.product(self._kernel)
         self._bias = parameters.of_base(f"{name}.bias", units) if bias else None
         self._units, self._adapter = units, None
         if rank := parameters.adapter_rank:
@@ -43,7 +44,7 @@ class Linear:
 
     def __call__(self, inputs: tf.Tensor) -> tf.Tensor:
         bias = tf.zeros([self._units]) if self._bias is None else self._bias
-        outputs = add_product(bias, inputs, self._kernel)
+        outputs = self._product(bias, inputs)
         if self._adapter is None:
             return outputs
         down, up = self._adapter

@@ -13,10 +13,13 @@ from rbm_tf.errors import RbmError
 from rbm_tf.models.layers.building import layer_seed
 from rbm_tf.models.pretrained.base import Base
 from rbm_tf.models.pretrained.tensors import Tensors
+from rbm_tf.ops.frozen_product import FrozenProduct
+from rbm_tf.ops.product import add_product
 
 Weight: TypeAlias = tf.Tensor | tf.Variable | keras.Variable
 # A weight; or in a network that is only there to be quantised, what reads its values.
 Matrix: TypeAlias = Weight | Callable[[], np.ndarray]
+Product: TypeAlias = Callable[[tf.Tensor, tf.Tensor], tf.Tensor]
 
 # A checkpoint with a head nests the body under one of these.
 _BODY = re.compile(r"^(?:model|bert|roberta|deberta)\.")
@@ -89,6 +92,12 @@ class Parameters:
         """`arranged`, for a weight that int8 takes the place of."""
         is_deferred = self.weights.to_quantize and not self._trains_base
         return value if is_deferred else self.arranged(name, value)
+
+    def product(self, kernel: Matrix, rounds_gradient: bool = True) -> Product:
+        """`start` + `left` × a `kernel` that `matrix` gave."""
+        if self._trains_base:
+            return lambda start, left: add_product(start, left, kernel)
+        return FrozenProduct(kernel, rounds_gradient)
 
     def arranged(self, name: str, value: Callable[[], np.ndarray]) -> Weight:
         """A weight that `value` makes from the base's tensors."""

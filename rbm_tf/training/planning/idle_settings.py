@@ -56,6 +56,13 @@ def _rules(config: Config, run: Run) -> Iterator[_Rule]:
         yield f"{part}.", shape, network.pretrained or network.plugin, "a built-in architecture"
         yield f"{part}.", "dropout", network.plugin, "a network that is no plug-in"
 
+    has_frozen_base = any(
+        network.pretrained and network.fine_tuning == "adapter"
+        for network in (getattr(config, part) for part in run.parts)
+    )
+    is_int8 = config.precision == "mixed_int8"
+    yield "", "precision", is_int8 and not has_frozen_base, "a pretrained network with adapters"
+
     kind = config.generator.architecture
     yield "generator.", "new_words", not run.takes_a_generator, "a generator from --init_from"
     yield "generator.", "attention_size", kind in ("residual_lstm", "vae"), "pointer or attentive"
