@@ -27,7 +27,7 @@ from rbm_tf.data.prepared import read_splits
 
 FOLDER = flags.DEFINE_string("folder", "runs/int8", "Where the models are.")
 QUORA = flags.DEFINE_string("quora", "runs/data/quora2", "Prepared Quora pairs.")
-CORPUS = flags.DEFINE_string("corpus", "runs/best/pairs", "The prepared synthetic corpus.")
+CORPUS = flags.DEFINE_string("corpus", "runs/best/data/writer-1", "The prepared synthetic corpus.")
 PEERS = flags.DEFINE_string("peers", None, "The Python that has the peers.", required=True)
 TURNS = flags.DEFINE_integer("turns", 3, "How often each side of a race runs.", 1)
 TABLES = flags.DEFINE_list(

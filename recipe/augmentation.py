@@ -21,7 +21,7 @@ from sklearn.pipeline import make_pipeline
 
 import rbm_tf
 from rbm_tf.evaluation.tables import format_table
-from recipe.measure import read_banking
+from recipe.real_text import read_banking
 
 Examples = list[tuple[str, str]]
 

@@ -1,4 +1,4 @@
-"""Joins one model's generator and another's evaluator in a small model directory.
+"""Writes the bundled model, from one model's generator and another's evaluator.
 
   python -m recipe.bundle GENERATOR_DIR EVALUATOR_DIR QUORA_DIR OUTPUT_DIR
 
@@ -7,38 +7,28 @@ The weights are rounded to 16 bits, and the settings are those of configs/bundle
 
 from pathlib import Path
 
-import numpy as np
 from absl import app
 
 from rbm_tf.config.presets import load_config
 from rbm_tf.config.settings import Config, Part
 from rbm_tf.data.prepared import read_splits
-from rbm_tf.errors import RbmError
-from rbm_tf.storage.arrays import load_arrays, save_arrays
 from rbm_tf.storage.manifest import Manifest
 from rbm_tf.storage.model_directory import ModelDirectory
 from rbm_tf.storage.seen import fingerprints
 from rbm_tf.training.planning.examples import paraphrases, sentences_of
+from recipe.join import WEIGHTS, copy_networks
 
 SETTINGS = Path(__file__).parent / "configs" / "bundled.yaml"
-_WEIGHTS = "final"
 
 
 def bundle(
     origins: dict[Part, ModelDirectory], config: Config, seen: list[str], output: ModelDirectory
 ) -> None:
     """`seen` are the real sentences that the generator trained on."""
-    for part, origin in origins.items():
-        if (name := origin.read_manifest().parts.get(part)) is None:
-            raise RbmError(f"{origin.path}: has no {part}")
-        arrays = load_arrays(origin.weights(part, name))
-        halved = {key: array.astype(np.float16) for key, array in arrays.items()}
-        save_arrays(output.weights(part, _WEIGHTS), halved)
-    output.write_spellings(origins["generator"].read_spellings())
-    output.write_words("evaluator", origins["evaluator"].read_words("evaluator"))
+    copy_networks(origins, output)
     output.add_seen(fingerprints(seen))
     output.write_config(config)
-    output.write_manifest(Manifest(generator=_WEIGHTS, evaluator=_WEIGHTS))
+    output.write_manifest(Manifest(generator=WEIGHTS, evaluator=WEIGHTS))
 
 
 def main(arguments: list[str]) -> None:

@@ -10,7 +10,6 @@ A system is copy, references, shuffled, peer, bundled or a model directory; see 
 Validation takes BANKING77's training file, and smaller judges.
 """
 
-import csv
 import random
 from collections.abc import Sequence
 from pathlib import Path
@@ -26,13 +25,8 @@ from rbm_tf.files import write_text
 from rbm_tf.text.tokenizer import join_words
 from rbm_tf.training.planning.examples import paraphrases, sentences_of
 from recipe.judges import FINAL, STAND_INS, Judges, Verdict, is_reworded
+from recipe.real_text import read_banking
 from recipe.systems import system
-
-
-def read_banking(path: Path) -> list[tuple[str, str]]:
-    """Each sentence with its intent."""
-    with path.open(encoding="utf-8", newline="") as stream:
-        return [(" ".join(row["text"].split()), row["category"]) for row in csv.DictReader(stream)]
 
 
 def overlap(pairs: Sequence[Pair], outputs: Sequence[str]) -> dict[str, float]:

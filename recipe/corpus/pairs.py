@@ -1,18 +1,9 @@
-"""Writes the synthetic corpus as pairs for `rbm train`.
-
-python -m recipe.corpus.pairs OUTPUT_DIR
-"""
+"""The corpus as a generator reads it, and which of its sources are held out."""
 
 import collections
 import re
 import zlib
-from collections.abc import Iterator
 
-from absl import app
-
-from rbm_tf.data.pairs import Pair
-from rbm_tf.data.prepared import write_splits
-from rbm_tf.data.splits import Splits
 from recipe.corpus import rows
 
 _ONE_HELD_OUT_IN = 50
@@ -41,20 +32,6 @@ def as_read(row: rows.Row) -> rows.Row:
     return rows.Row(*map(hidden, row))
 
 
-def all_rows(held_out: bool) -> Iterator[rows.Row]:
-    for path in sorted(rows.TEXTS.glob("*.tsv")):
-        yield from (as_read(x) for x in rows.read(path) if is_held_out(x.source) == held_out)
-
-
-def _pairs(held_out: bool) -> list[Pair]:
-    return [Pair(source, x, 1) for source, *rewrites in all_rows(held_out) for x in rewrites]
-
-
-def main(arguments: list[str]) -> None:
-    if len(arguments) != 2:
-        raise app.UsageError("name one output directory")
-    write_splits(Splits(_pairs(held_out=False), _pairs(held_out=True), []), arguments[1])
-
-
-if __name__ == "__main__":
-    app.run(main)
+def batch(name: str) -> list[rows.Row]:
+    """`name` is as in "news-1"."""
+    return [as_read(row) for row in rows.read(rows.TEXTS / f"{name}.tsv")]

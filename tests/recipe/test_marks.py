@@ -1,10 +1,12 @@
-from pathlib import Path
+import json
 
 import pytest
 
-from recipe.marks import sheets
+from recipe import lessons
+from recipe.marks import rounds, sheets
+from recipe.marks.sheets import Mark, Output
 
-OUTPUTS = [sheets.Output(f"source {i}", f"output {i}", 0.1) for i in range(1100)]
+OUTPUTS = [Output(f"source {i}", f"output {i}") for i in range(1100)]
 
 
 def answer(sheet, mark):
@@ -18,20 +20,35 @@ def test_marks_find_their_outputs_and_a_fault_wins_where_readers_differ(tmp_path
     answer(first, lambda text: "M" if text.endswith("7") else "S")
     answer(second, lambda text: "M" if text.endswith("7") else "G")
     marks = sheets.read_marks(tmp_path / "round")
-    verdicts = {output: sheets.verdict(given) for output, given in marks.items()}
+    verdicts = {output: sheets.verdict(given).letter for output, given in marks.items()}
     assert {x for x in OUTPUTS if verdicts[x] == "M"} == set(OUTPUTS[7::10])
     twice = [output for output, given in marks.items() if len(given) == 2]
     assert len(twice) == 30 and all(verdicts[x] != "S" for x in twice)
 
 
-def test_a_row_with_no_mark_is_named(tmp_path):
+def test_a_row_or_a_sheet_with_no_mark_is_named(tmp_path):
     sheets.write_sheets(OUTPUTS[:3], tmp_path / "round")
+    with pytest.raises(OSError, match=r"00\.marks"):
+        sheets.read_marks(tmp_path / "round")
     (tmp_path / "round" / "00.marks").write_text("0 S\n1 ?\n2 M\n")
     with pytest.raises(ValueError, match="row 1 has no mark"):
         sheets.read_marks(tmp_path / "round")
 
 
-def test_every_committed_row_has_two_texts_and_a_mark():
-    paths = Path(sheets.__file__).parent.glob("round-*.tsv")
-    rows = [line.split("\t") for path in paths for line in path.read_text("utf-8").splitlines()]
-    assert rows and all(len(row) == 3 and all(row) and row[2] in sheets.MARKS for row in rows)
+def test_a_gathered_round_teaches_its_marks_and_its_mends(tmp_path, monkeypatch):
+    folder = tmp_path / "round"
+    sheets.write_sheets(OUTPUTS[:3], folder)
+    (folder / "novelties.json").write_text(json.dumps({x.source: 0.5 for x in OUTPUTS}))
+    answers = {"output 0": "S", "output 1": "M\tmended  1", "output 2": "C"}
+    answer(folder / "00.sheet", answers.get)
+    assert sheets.read_marks(folder)[OUTPUTS[1]] == [Mark("M", "mended 1")]
+    assert rounds.main(["", "gather", str(folder), str(tmp_path / "round-9.tsv")]) is None
+    monkeypatch.setattr(lessons, "MARKS", tmp_path)
+    assert list(lessons.marks("round-9")) == [(*OUTPUTS[0], 1), (*OUTPUTS[1], 0)]
+    assert list(lessons.mends("round-9")) == [("source 1", "mended 1", 1)]
+
+
+def test_every_committed_row_has_two_texts_and_a_mark_and_only_a_fault_has_a_mend():
+    rows = [row for path in lessons.MARKS.glob("round-*.tsv") for row in lessons.cells(path)]
+    assert rows and all(all(row) and row[2] in sheets.MARKS for row in rows)
+    assert all(len(row) == 3 or (len(row) == 4 and row[2] != "S") for row in rows)

@@ -6,15 +6,21 @@ import sys
 import numpy as np
 import pytest
 
+import rbm_tf
 from rbm_tf import Paraphraser
+from rbm_tf.config.presets import load_config
 from rbm_tf.data.pairs import Pair
+from rbm_tf.storage.arrays import load_arrays, save_arrays
+from rbm_tf.storage.model import load_model
 from rbm_tf.storage.model_directory import ModelDirectory
 from recipe import augmentation
 from recipe.bundle import bundle
 from recipe.entailment import batches_of_one_length
+from recipe.join import join
 from recipe.judges import STAND_INS, Judges, is_reworded
 from recipe.measure import overlap, verdicts
 from recipe.systems import system
+from tests.conformance.architectures import settings
 
 SOURCE = "How can I learn to play the guitar?"
 
@@ -63,6 +69,24 @@ def test_a_bundle_scores_as_its_origin_and_takes_settings(model_dir, paraphraser
     asked = [Pair("Who founded Acme?", "", 1)]
     assert system(str(output.path), tmp_path)(asked) != [""]
     assert system(f"{output.path}:decode.min_score=1", tmp_path)(asked) == [""]
+
+
+def test_a_joined_model_has_each_origins_network_and_the_given_settings(tmp_path):
+    origins, rng = {}, np.random.default_rng(0)
+    for part, kind in (("generator", "bart"), ("evaluator", "deberta")):
+        rbm_tf.train(
+            {"stages": [], part: settings(part, kind, tmp_path)}, model_dir=tmp_path / part
+        )
+        origins[part] = ModelDirectory(tmp_path / part)
+        path = origins[part].weights(part, "pretrained")
+        save_arrays(path, {k: rng.normal(0, 0.1, x.shape) for k, x in load_arrays(path).items()})
+    config = load_config({"decode": {"min_score": 0.25}})
+    join(origins, config, ModelDirectory(tmp_path / "joined"))
+    joined = load_model(ModelDirectory(tmp_path / "joined"))
+    assert joined.config.decode.min_score == 0.25
+    for part, origin in origins.items():
+        pairs = zip(*(x.network(part).weights for x in (joined, load_model(origin))), strict=True)
+        assert all(np.allclose(ours, theirs, atol=1e-3) for ours, theirs in pairs)
 
 
 def test_one_more_example_adds_to_the_same_draw():

@@ -1,0 +1,10 @@
+# How the joined model answers. Its score is the evaluator's alone, and so a probability.
+extends: transformer
+generator:
+  max_source_length: 80
+  max_target_length: 88
+evaluator:
+  max_length: 88
+decode:
+  novelty: 0.3
+  evaluator_weight: 1

@@ -1,0 +1,41 @@
+"""The real sentences that models are read on. None of them is ever trained on."""
+
+import csv
+import gzip
+import random
+from pathlib import Path
+
+from rbm_tf.data.pairs import read_pairs
+from recipe.corpus.pairs import is_held_out
+
+SPLITS = ("tuning", "test")
+
+
+def read_banking(path: Path) -> list[tuple[str, str]]:
+    """Each sentence with its intent."""
+    with path.open(encoding="utf-8", newline="") as stream:
+        return [(" ".join(row["text"].split()), row["category"]) for row in csv.DictReader(stream)]
+
+
+def open_sentences(data: Path, name: str) -> list[str]:
+    with gzip.open(data / "open" / "sentences" / f"{name}.txt.gz", "rt", encoding="utf-8") as lines:
+        return [line.strip() for line in lines]
+
+
+def drawn(data: Path, split: str, count: int) -> dict[str, list[str]]:
+    """`count` sentences of each of four sets. Tuning has a like set for each set of the test."""
+    if split == "test":
+        quora = read_pairs(data / "quora" / "quora_duplicate_questions.tsv.gz")
+        sets = {
+            "Quora": [pair.source for pair in quora],
+            "BANKING77": [text for text, _ in read_banking(data / "banking77" / "test.csv")],
+            "PAWS": [pair.source for pair in read_pairs(data / "paws" / "dev.tsv")],
+            "NTREX": open_sentences(data, "ntrex_news"),
+        }
+    else:
+        files = {"SQuAD": "squad_questions", "SGD": "sgd", "Wikipedia": "wikipedia"}
+        sets = {k: [*filter(is_held_out, open_sentences(data, v))] for k, v in files.items()}
+        # It is small, so all of it is kept for tuning.
+        sets["TICO-19"] = open_sentences(data, "tico19")
+    on_one_line = {k: sorted({" ".join(x.split()) for x in texts}) for k, texts in sets.items()}
+    return {title: random.Random(1).sample(texts, count) for title, texts in on_one_line.items()}
