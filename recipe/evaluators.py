@@ -2,7 +2,8 @@
 
   python -m recipe.evaluators --data=DIR --reading=FOLDER [--split=test] MODEL ...
 
-FOLDER is a marked reading from reading.py. Only the test has PAWS and people's ratings.
+FOLDER is a marked reading from reading.py. Only the test has PAWS and people's ratings. The
+minimal pairs are the same in both splits.
 """
 
 import csv
@@ -88,7 +89,9 @@ def main(arguments: list[str]) -> None:
     if len(arguments) < 2 or (given.split == "test" and not given.data):
         raise app.UsageError("name at least one model, and for the test --data")
     marked = marked_pairs(Path(given.reading))
-    withheld = [row for row in lessons.minimal_pairs("words") if row.is_withheld]
+    withheld = [
+        x for name in ("words", "order") for x in lessons.minimal_pairs(name) if x.is_withheld
+    ]
     for name in arguments[1:]:
         scorer = load(name).score
         public = on_public_sets(scorer, Path(given.data)) if given.split == "test" else {}

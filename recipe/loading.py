@@ -8,12 +8,12 @@ from rbm_tf.storage.model import load_model
 from rbm_tf.storage.model_directory import ModelDirectory
 
 
-def load(name: str, *defaults: str) -> Paraphraser:
+def load(name: str, *defaults: str, precision: str = "auto") -> Paraphraser:
     """`name` is "bundled" or a directory, and may go on with settings, which win over `defaults`:
     "bundled:decode.novelty=0:decode.checks=false"."""
     path, *settings = name.split(":")
     directory, backend = ModelDirectory.named(path), resolve("auto")
     overrides = parse_overrides([*defaults, *settings])
     config = load_config(directory.read_config().model_dump(), overrides)
-    model = load_model(directory, config=config, int8=uses_int8("auto", directory, backend))
+    model = load_model(directory, config=config, int8=uses_int8(precision, directory, backend))
     return Paraphraser(model, backend)

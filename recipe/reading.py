@@ -16,6 +16,7 @@ from typing import NamedTuple
 from absl import app, flags
 from scipy.stats import binomtest
 
+from rbm_tf.errors import RbmError
 from rbm_tf.evaluation.metrics.generation import generation_scores
 from rbm_tf.evaluation.tables import format_table
 from rbm_tf.text.tokenizer import join_words
@@ -53,6 +54,7 @@ def controls() -> dict[str, list[Output]]:
 
 
 def draw(folder: Path, names: Sequence[str], sets: Mapping[str, Sequence[str]]) -> None:
+    sheets.require_new(folder)
     found = {name: list(answers_of(name, sets)) for name in names}
     outputs = [Output(x.source, y) for rows in found.values() for x in rows for y in x.texts]
     known = controls()
@@ -107,7 +109,7 @@ def main(arguments: list[str]) -> str | None:
                 print(score(Path(folder)))
             case _:
                 return __doc__
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, RbmError) as error:
         return str(error)
     return None
 

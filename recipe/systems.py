@@ -23,7 +23,7 @@ def system(name: str, cache: Path) -> System:
     if name == "peer":
         return lambda pairs: peer_outputs([pair.source for pair in pairs], cache)
     # The model card's tables compare networks, without the rules of protected spans.
-    model = load(name, "decode.protect=false")
+    model = load(name, "decode.protect=false", precision="float32")
     return lambda pairs: [
         found[0].text if found else "" for found in model.paraphrase(x.source for x in pairs)
     ]

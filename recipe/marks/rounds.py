@@ -12,6 +12,7 @@ from pathlib import Path
 
 from absl import app
 
+from rbm_tf.errors import RbmError
 from recipe import lessons
 from recipe.corpus import rows
 from recipe.marks import sheets
@@ -76,7 +77,7 @@ def main(arguments: list[str]) -> str | None:
                 _gather(Path(folder), Path(output))
             case _:
                 return __doc__
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, RbmError) as error:
         return str(error)
     return None
 

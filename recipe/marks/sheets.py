@@ -30,8 +30,15 @@ class Mark(NamedTuple):
     mend: str = ""  # the output, made sound by the least edit
 
 
+def require_new(folder: Path) -> None:
+    """To be called before the outputs are decoded, which takes minutes."""
+    if folder.exists():
+        raise FileExistsError(f"{folder}: exists already")
+
+
 def write_sheets(outputs: Iterable[Output], folder: Path) -> None:
     """Each output once, shuffled, so that a reader cannot tell what wrote it."""
+    require_new(folder)
     distinct = sorted(set(outputs))
     random.Random(0).shuffle(distinct)
     folder.mkdir(parents=True)
@@ -59,12 +66,12 @@ def read_marks(folder: Path) -> dict[Output, list[Mark]]:
 
 
 def verdict(marks: Sequence[Mark]) -> Mark:
-    """Where readers differ, a fault wins."""
-    return max(marks, key=lambda mark: MARKS.index(mark.letter))
+    """Where readers differ, the graver fault wins, and then a mark with a mend."""
+    return max(marks, key=lambda mark: ("SGMC".index(mark.letter), bool(mark.mend)))
 
 
 def agreement(marks: Mapping[Output, Sequence[Mark]]) -> str:
     twice = [(x[0].letter == "S") == (x[1].letter == "S") for x in marks.values() if len(x) > 1]
     if not twice:
-        return "No row had two readers."
-    return f"Two readers agree on soundness in {statistics.fmean(twice):.0%} of {len(twice)} rows."
+        return "No row was on two sheets."
+    return f"Of {len(twice)} rows on two sheets, {statistics.fmean(twice):.0%} agree on soundness."

@@ -24,6 +24,11 @@ def test_marks_find_their_outputs_and_a_fault_wins_where_readers_differ(tmp_path
     assert {x for x in OUTPUTS if verdicts[x] == "M"} == set(OUTPUTS[7::10])
     twice = [output for output, given in marks.items() if len(given) == 2]
     assert len(twice) == 30 and all(verdicts[x] != "S" for x in twice)
+    assert sheets.verdict([Mark("G", "a"), Mark("M"), Mark("M", "b")]) == Mark("M", "b")
+
+
+def test_a_folder_in_use_is_refused_before_anything_is_decoded(tmp_path):
+    assert "exists already" in rounds.main(["", "draw", "no model", str(tmp_path), "plain:news-6"])
 
 
 def test_a_row_or_a_sheet_with_no_mark_is_named(tmp_path):
