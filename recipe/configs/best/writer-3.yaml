@@ -1,4 +1,4 @@
-# The rest of the plain rewrites.
+# More plain rewrites.
 extends: writer-2.yaml
 seed: 3
 pretrain:
