@@ -8,7 +8,6 @@ minimal pairs are the same in both splits.
 
 import csv
 import gzip
-import json
 import random
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -21,7 +20,7 @@ from scipy.stats import spearmanr
 from rbm_tf.data.pairs import Pair, read_pairs
 from rbm_tf.evaluation.metrics.classification import classification_scores
 from rbm_tf.evaluation.tables import format_table
-from recipe import lessons, real_text
+from recipe import lessons, reading, real_text
 from recipe.marks import sheets
 
 Scorer = Callable[[Sequence[str], Sequence[str]], Sequence[float]]
@@ -72,9 +71,9 @@ def on_public_sets(scorer: Scorer, data: Path) -> dict[str, float]:
 def marked_pairs(folder: Path) -> list[Pair]:
     """The models' own outputs, without the controls, and without copies."""
     marks = {x: sheets.verdict(given).letter for x, given in sheets.read_marks(folder).items()}
-    for known in json.loads((folder / "answers.json").read_text())["controls"].values():
+    for known in reading.read_controls(folder).values():
         for row in known:
-            del marks[sheets.Output(*row)]
+            del marks[row]
     return _some([Pair(*x, int(letter == "S")) for x, letter in marks.items() if letter != "C"])
 
 

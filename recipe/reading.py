@@ -62,6 +62,11 @@ def draw(folder: Path, names: Sequence[str], sets: Mapping[str, Sequence[str]]) 
     (folder / _ANSWERS_FILE).write_text(json.dumps({"models": found, "controls": known}))
 
 
+def read_controls(folder: Path) -> dict[str, list[Output]]:
+    known = json.loads((folder / _ANSWERS_FILE).read_text())["controls"]
+    return {kind: [Output(*x) for x in rows] for kind, rows in known.items()}
+
+
 def figures(answers: Sequence[Answer], sound: Collection[Output]) -> list[str]:
     """No answer counts against, and as a copy in self-BLEU."""
     firsts = [Output(x.source, x.texts[0] if x.texts else x.source) for x in answers]
@@ -91,8 +96,8 @@ def score(folder: Path) -> str:
     titles = dict.fromkeys(x.title for x in copies)
     header = ["Model", "First is sound %", *titles, "Answered %", "Sound of all %", "self-BLEU-4"]
     passed = (
-        f"{sum(Output(*x) in sound for x in known)} of {len(known)} {kind}"
-        for kind, known in drawn["controls"].items()
+        f"{sum(x in sound for x in known)} of {len(known)} {kind}"
+        for kind, known in read_controls(folder).items()
     )
     readers = f"Readers passed {' and '.join(passed)} controls. {sheets.agreement(marks)}"
     return f"{format_table(header, rows, 1)}\n\n{readers}"
