@@ -267,9 +267,12 @@ class DecodeConfig(Section):
     ban_unknown: bool = True
     checks: bool = False
     protect: bool = False
+    english_only: bool = False
     by_sentence: bool = False
     evaluator_weight: Share = 0.0
     novelty: Share = 0.0
+    novelty_spread: Share = 0.0
+    change_weight: Share = 0.0
     min_score: Share = 0.0
     shortlist: bool = True
 

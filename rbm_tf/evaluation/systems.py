@@ -99,7 +99,8 @@ def describe_decoding(config: Config) -> str:
     decode, sizes = config.decode, config.generator
     choice = "best hypothesis that is not a copy" if decode.skip_copies else "raw best hypothesis"
     beams = max(decode.beam_size, 1 + decode.checks + decode.skip_copies)
-    added = ("checks", "protect", "by_sentence", "evaluator_weight", "novelty", "min_score")
+    added = ["checks", "protect", "english_only", "by_sentence", "evaluator_weight", "novelty"]
+    added += ["novelty_spread", "change_weight", "min_score"]
     settings = "".join(
         f" {name}={getattr(decode, name)}," for name in added if getattr(decode, name)
     )

@@ -20,7 +20,7 @@ from rbm_tf.ops import loops, random
 from rbm_tf.ops.backend import Backend
 from rbm_tf.ops.chunks import map_in_chunks
 from rbm_tf.ops.compilation import graph_function
-from rbm_tf.search.beam import Hypotheses, beam_search, length_normalized
+from rbm_tf.search.beam import Hypotheses, beam_search, length_normalized, pooled
 from rbm_tf.search.drawing import tempered_draw
 from rbm_tf.search.novelty import copying_costs
 from rbm_tf.search.sampling import draw_uniforms, sample
@@ -130,23 +130,40 @@ class ServingModule(Graphs):
     def _search(
         self, request: Request, protected: Protected | None, steering: Steering | None
     ) -> Answers:
-        """The `n` best of a beam search."""
+        """The `n` best of a beam search, or of two that share the beam."""
+        config = self.model.config
+        source = self._read(request.text)
+        beams = self.candidate_count(request.n[0], False, request.beam_size[0])
+        if config.generator.degrees and (spread := config.decode.novelty_spread):
+            twice = tf.repeat(tf.range(tf.size(request.text)), 2)
+            novelty = tf.reshape(request.novelty[:, None] + [-spread, spread], [-1])
+            # So that 0.5 - 0.3 is not rounded into the band below 0.2.
+            novelty = tf.clip_by_value(novelty + 1e-6, 0, 1)
+            found = self._beams(
+                loops.gather_rows(source, twice), novelty, (beams + 1) // 2, steering
+            )
+            candidates = pooled(found, 2)
+        else:
+            candidates = self._beams(source, request.novelty, beams, steering)
+        assert self._select is not None
+        return self._select(request, source, candidates, False, protected, steering)
+
+    def _beams(
+        self, source: Tokens, novelty: tf.Tensor, beams: tf.Tensor, steering: Steering | None
+    ) -> Hypotheses:
         config = self.model.config
         codec, generator = self.model.require_generator()
-        source = self._read(request.text)
-        encoded = generator.encode(self.model.encode_source(source, request.novelty))
-        candidates = beam_search(
+        encoded = generator.encode(self.model.encode_source(source, novelty))
+        return beam_search(
             generator,
             encoded,
-            self.candidate_count(request.n[0], False, request.beam_size[0]),
+            beams,
             config.generator.max_target_length,
             config.decode.length_penalty,
             config.decode.ban_unknown,
-            self._novelty(request, encoded.source),
+            self._novelty(novelty, encoded.source),
             None if steering is None else steering.bans(codec, source),
         )
-        assert self._select is not None
-        return self._select(request, source, candidates, False, protected, steering)
 
     def _sample(
         self, request: Request, protected: Protected | None, steering: Steering | None
@@ -165,7 +182,7 @@ class ServingModule(Graphs):
         outputs, sentences, choices = sample(generator, encoded, uniforms, draw)
 
         encoded, novelty = loops.gather_rows(
-            (encoded, self._novelty(request, encoded.source)), sentences
+            (encoded, self._novelty(request.novelty, encoded.source)), sentences
         )
         costs = copying_costs(outputs.ids[:, :-1], outputs.ids[:, 1:], encoded.source.ids, novelty)
         log_probs = tf.concat([generator.teacher_force(encoded, outputs).log_probs, -costs], 1)
@@ -200,12 +217,12 @@ class ServingModule(Graphs):
         is_cut |= ~fits(sources) | ~fits(targets)
         return tf.where(is_blank, 0.0, scores), is_cut
 
-    def _novelty(self, request: Request, source: Sequences) -> tf.Tensor:
+    def _novelty(self, asked: tf.Tensor, source: Sequences) -> tf.Tensor:
         """[batch, source width]. To finish a word is free, or novelty would misspell names."""
         if self.model.config.generator.degrees:  # it has read the novelty as a tag
             return tf.zeros(tf.shape(source.ids))
         opens_word = self.model.require_generator().codec.opens_word(source)
-        return tf.where(opens_word, request.novelty[:, None], 0.0)
+        return tf.where(opens_word, asked[:, None], 0.0)
 
     def _read(self, texts: tf.Tensor) -> Tokens:
         config = self.model.config

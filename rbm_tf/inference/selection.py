@@ -10,6 +10,7 @@ from rbm_tf.models.model import Model
 from rbm_tf.ops.log_space import LOG_ZERO, is_possible
 from rbm_tf.ops.loops import gather_rows, indices_where
 from rbm_tf.search.beam import Hypotheses
+from rbm_tf.text.codecs import degrees
 from rbm_tf.text.codecs.codec import Candidates
 from rbm_tf.text.contractions import spelled_out
 from rbm_tf.text.restore import restore_text
@@ -43,7 +44,8 @@ class Selection:
         n, sentences = request.n[0], tf.repeat(tf.range(batch), count)
         outputs = Sequences.of_padded(tf.reshape(candidates.ids, [batch * count, width]))
         found, unit = Candidates(self._codec, source, sentences, outputs), self._codec.unit
-        wording = tf.reshape(self._wording(found), [batch, count])
+        in_full = self._settings.skip_copies and protected is not None
+        wording = tf.reshape(self._wording(found, in_full), [batch, count])
         is_cut = tf.reduce_all(candidates.ids != END, axis=2)
         is_too_long = self._codec.truncates(source)
         read = checks.Wording.of(source.words)
@@ -64,7 +66,7 @@ class Selection:
             tests[reasons.NOTHING_TO_REWORD] = span_checks.has_words_to_change(read, verbatim)[
                 :, None
             ]
-            if self._codec.is_english:
+            if self._codec.is_english or self._settings.english_only:
                 tests[reasons.OTHER_LANGUAGE] = ~span_checks.is_foreign(read, verbatim)[:, None]
         is_written = is_possible(candidates.scores) & (wording != "")
         if steering is not None:
@@ -75,8 +77,7 @@ class Selection:
             tests[reasons.WORD_TO_AVOID] = avoids
         tests[reasons.NO_CANDIDATE] = is_written
         if self._settings.skip_copies:
-            new, old = (self._wording(text, protected is not None) for text in (found, source))
-            tests[reasons.ONLY_COPIES] = by_source(new) != old[:, None]
+            tests[reasons.ONLY_COPIES] = wording != self._wording(source, in_full)[:, None]
         own_source, own_spans = gather_rows((read, kept_spans), sentences)
         written = checks.Wording.of(found.words)
         holds = phrases.holds_spans(written.ids, own_source.ids, own_spans)
@@ -84,6 +85,7 @@ class Selection:
         if protected is not None:
             holds = span_checks.keeps_spans(written, own_source, gather_rows(protected, sentences))
             tests[reasons.SPAN_LOST] = by_source(holds)
+            tests[reasons.REPLY_CHANGED] = by_source(span_checks.keeps_reply(written, own_source))
             tests[reasons.WRONG_ARTICLE] = by_source(
                 span_checks.articles_agree(written, own_source)
             )
@@ -100,6 +102,11 @@ class Selection:
             fails[reason] = ~tf.reduce_any(acceptable, axis=1)
 
         log_scores = self._log_scores(found, candidates.scores, acceptable)
+        if weight := self._settings.change_weight:
+            changes = by_source(degrees.change(gather_rows(source, sentences), found))
+            wanted = request.novelty[:, None]
+            shortfall = tf.math.divide_no_nan(tf.nn.relu(wanted - changes), wanted)
+            log_scores += tf.math.log(tf.maximum(1 - weight * shortfall, 1e-30))
         acceptable &= tf.exp(log_scores) >= request.min_score[:, None]
         fails[reasons.SCORE_TOO_LOW] = ~tf.reduce_any(acceptable, axis=1)
         acceptable &= ~_repeats_an_earlier(wording, acceptable)
@@ -146,7 +153,7 @@ class Selection:
         weight = self._settings.evaluator_weight
         return weight * log_judged + (1 - weight) * likelihoods
 
-    def _wording(self, text: Text, in_full: bool = False) -> tf.Tensor:
+    def _wording(self, text: Text, in_full: bool) -> tf.Tensor:
         """[rows] strings that are equal where two rows say the same; with `skip_copies`, even if
         their spacing or punctuation differs, and `in_full` their contractions."""
         words, counted = text.words, text.words != ""

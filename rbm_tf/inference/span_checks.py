@@ -9,6 +9,8 @@ from rbm_tf.text.spans.protected import Protected
 
 _PAIRED_MARK = r"""[()\[\]{}<>"“”«»*`|]"""
 _WORD = r".*\pL.*"
+_OTHER_SCRIPT = r"[^\p{Latin}]*[^\PL\p{Latin}][^\p{Latin}]*"
+_REPLY, _COURTESY = english.pattern(english.REPLIES), english.pattern(english.COURTESIES)
 
 
 def keeps_spans(output: Wording, source: Wording, protected: Protected) -> tf.Tensor:
@@ -44,19 +46,32 @@ def articles_agree(output: Wording, source: Wording) -> tf.Tensor:
 
 def has_words_to_change(source: Wording, covered: tf.Tensor) -> tf.Tensor:
     """[rows] whether a word outside the spans `covered` is more than a yes or a no."""
-    is_reply = source.where(english.pattern(english.REPLIES))
-    is_courtesy = source.where(english.pattern(english.COURTESIES))
-    is_reply |= is_courtesy & tf.reduce_any(is_reply, axis=1, keepdims=True)
-    return tf.reduce_any(source.where(_WORD) & ~covered & ~is_reply, axis=1)
+    return tf.reduce_any(source.where(_WORD) & ~covered & ~source.where(_REPLY), axis=1)
+
+
+def keeps_reply(output: Wording, source: Wording) -> tf.Tensor:
+    """[rows] whether a polite yes or no, if the source is one, changes only in its courtesy."""
+
+    def is_polite_reply(text: Wording) -> tf.Tensor:
+        is_reply, is_courtesy = text.where(_REPLY), text.where(_COURTESY)
+        is_other = text.where(_WORD) & ~is_reply & ~is_courtesy
+        return (_times(is_reply) > 0) & (_times(is_courtesy) > 0) & (_times(is_other) == 0)
+
+    old, new = (_joined(text, text.where(_REPLY)) for text in (source, output))
+    return ~is_polite_reply(source) | (is_polite_reply(output) & (old == new))
 
 
 def is_foreign(source: Wording, covered: tf.Tensor) -> tf.Tensor:
     """[rows] whether the words outside the spans show another language, and none shows English."""
 
-    def count(words: tuple[str, ...]) -> tf.Tensor:
-        return _times(source.where(english.pattern(words)) & ~covered)
+    def count(pattern: str) -> tf.Tensor:
+        return _times(source.where(pattern) & ~covered)
 
-    return (count(english.FOREIGN_WORDS) >= 2) & (count(english.OWN_WORDS) == 0)
+    # A name in Chinese is several words, so it may outnumber the English of a short command.
+    opens_in_latin = tf.reduce_any(source.where(r".*\p{Latin}.*")[:, :1], axis=1)
+    shows_another = ~opens_in_latin & (4 * count(_OTHER_SCRIPT) > 3 * count(_WORD))
+    shows_another |= count(english.pattern(english.FOREIGN_WORDS)) >= 2
+    return shows_another & (count(english.pattern(english.OWN_WORDS)) == 0)
 
 
 def _times(holds: tf.Tensor) -> tf.Tensor:

@@ -117,6 +117,20 @@ def beam_search(
     return loops.while_loop(lambda search: tf.size(search.sentences) > 0, advance, start).finished
 
 
+def pooled(found: Hypotheses, searches: int) -> Hypotheses:
+    """Joins each run of `searches` rows into one. What several found counts once, at its best."""
+    _, count, width = tf.unstack(tf.shape(found.ids), 3)
+    scores, order = tf.math.top_k(
+        tf.reshape(found.scores, [-1, searches * count]), searches * count
+    )
+    ids = tf.gather(tf.reshape(found.ids, [-1, searches * count, width]), order, batch_dims=1)
+    places = tf.range(searches * count)
+    is_same = tf.reduce_all(ids[:, :, None] == ids[:, None, :], axis=3)
+    is_repeat = tf.reduce_any(is_same & (places < places[:, None]), axis=2)
+    scores, order = tf.math.top_k(tf.where(is_repeat, LOG_ZERO, scores), searches * count)
+    return Hypotheses(tf.gather(ids, order, batch_dims=1), scores)
+
+
 def _best(held: Hypotheses, new: Hypotheses) -> Hypotheses:
     """The best of both, as many as `held` has room for."""
     scores, order = tf.math.top_k(tf.concat([held.scores, new.scores], 1), tf.shape(held.scores)[1])

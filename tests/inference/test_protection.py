@@ -21,18 +21,18 @@ from tests.tiny_tokenizers import write_tokenizer
 
 LIMIT = 90
 WORDS = """the a an is it 's ? . , ( ) - how do can i get buy use my to in of what where far large
-    small book hour idea old new one unit no"""
+    small book hour idea old new one unit no yes thanks thank you"""
 TEXT = tf.TensorSpec([1], tf.string)
 
 
 @functools.cache
-def answerer(folder, kind):
+def answerer(folder, kind, **settings):
     if kind == "words":
         codec = Vocabulary({word: word for word in WORDS.split()})
     else:
         write_tokenizer(folder / kind, kind)
         codec = SubwordCodec(load_tokenizer(folder / kind), LIMIT)
-    config = load_config({"decode": {"checks": kind == "words", "protect": True}})
+    config = load_config({"decode": {"checks": kind == "words", "protect": True, **settings}})
     select = Selection(Model(config, GeneratorPart(codec, None)))
 
     def answer(text, keep, reads, writes):
@@ -149,7 +149,12 @@ def test_a_placeholder_keeps_the_article_that_it_had(in_words):
 @pytest.mark.parametrize(
     ("text", "writes", "reason"),
     [
-        ("No, thanks!", "no one", reasons.NOTHING_TO_REWORD),
+        ("No!", "no one", reasons.NOTHING_TO_REWORD),
+        ("No, thanks!", "no one", reasons.REPLY_CHANGED),
+        ("No, thanks!", "yes, thank you", reasons.REPLY_CHANGED),
+        ("No, thanks!", "no", reasons.REPLY_CHANGED),
+        ("где мой iPhone и его чехол", "a где", reasons.OTHER_LANGUAGE),
+        ("我的订单在哪里", "a 我的订单在哪里", reasons.OTHER_LANGUAGE),
         ("old-book", "an old-book", reasons.NOTHING_TO_REWORD),
         ("wo ist der Zug", "where ist der zug", reasons.OTHER_LANGUAGE),
         ("it's a book", "it is a book", reasons.ONLY_COPIES),
@@ -157,6 +162,23 @@ def test_a_placeholder_keeps_the_article_that_it_had(in_words):
 )
 def test_what_is_left_alone(in_words, text, writes, reason):
     assert in_words(text, {text: writes}) == reason
+
+
+def test_a_polite_reply_may_change_its_courtesy(in_words):
+    assert in_words("no thanks", {"no thanks": "no, thank you"}) == "no, thank you"
+
+
+def test_a_few_words_of_another_script_are_no_other_language(in_words):
+    assert in_words("get 東京 大阪", {"get 東京 大阪": "buy 東京 大阪"}) == "buy 東京 大阪"
+
+
+def test_a_pretrained_generator_refuses_other_languages_only_if_told(tmp_path_factory):
+    free, told = (
+        answerer(tmp_path_factory.mktemp("x"), "bart", english_only=x) for x in (False, True)
+    )
+    script = {"wo ist der zug": "wo steht der zug"}
+    assert free("wo ist der zug", script) == "wo steht der zug"
+    assert told("wo ist der zug", script) == reasons.OTHER_LANGUAGE
 
 
 def test_only_a_vocabulary_of_english_refuses_other_languages():

@@ -39,9 +39,11 @@ def selector(**settings):
     }
 
 
-def selected(text, candidates, n=1, in_order=False, keep="", min_score=0.0, **settings):
+def selected(
+    text, candidates, n=1, in_order=False, keep="", min_score=0.0, novelty=0.0, **settings
+):
     """Selects from `candidates`, which maps wordings to probabilities."""
-    request = Request.of(to_tensor([text]), n=n, keep=keep, min_score=min_score)
+    request = Request.of(to_tensor([text]), n=n, keep=keep, min_score=min_score, novelty=novelty)
     scores = tf.constant([np.log(p) if p else LOG_ZERO for p in candidates.values()], tf.float32)
     return selector(**settings)[1][in_order](request, to_tensor([*candidates]), scores)
 
@@ -91,6 +93,15 @@ def test_the_score_mixes_the_evaluators_with_the_generators():
     [judged] = Paraphraser(model, "reference").score(["log in"], ["sign in"])
     found = selected("log in", {"log in": 0.9, "sign in": 0.4}, evaluator_weight=0.25)
     assert float(found.scores[0, 0]) == pytest.approx(judged**0.25 * 0.4**0.75, abs=1e-5)
+
+
+def test_a_paraphrase_that_changes_less_than_was_asked_loses_score():
+    # Two of the first's five word pairs are new, and all of the second's.
+    candidates = {"how can i pay": 0.8, "tell me to send it": 0.7}
+    ask = functools.partial(answers, "how do i pay", candidates, 2, change_weight=0.5)
+    assert ask(novelty=0.8)[:2] == (["tell me to send it", "how can i pay"], [0.7, 0.6])
+    assert ask(novelty=0.4)[1] == ask(novelty=0.0)[1] == [0.8, 0.7]
+    assert ask(novelty=0.8, min_score=0.65)[0] == ["tell me to send it", ""]
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from rbm_tf.ops import backend as backends
-from rbm_tf.ops.log_space import is_possible
-from rbm_tf.search.beam import beam_search
+from rbm_tf.ops.log_space import LOG_ZERO, is_possible
+from rbm_tf.search.beam import Hypotheses, beam_search, pooled
 from rbm_tf.text.sequences import END, START, UNKNOWN
 from tests.oracles import GeneratorOracle, weights_of
 from tests.tiny import MAX_LENGTH, A, B, enumerable_model, sequences
@@ -59,3 +59,12 @@ def test_padding_and_batch_mates_change_nothing(generator):
     for source, found in zip(SOURCES, together, strict=True):
         assert len(found) == 3
         assert found == pytest.approx(search(generator, sequences([source]), 3, 7)[0], abs=1e-5)
+
+
+def test_pooled_searches_give_each_sentence_once_and_the_best_first():
+    ids = np.array([[[5], [6]], [[7], [5]], [[5], [0]], [[8], [9]]], np.int32)
+    scores = np.array([[-2, -4], [-1, -3], [-2, LOG_ZERO], [-1, -3]], np.float32)
+    found = pooled(Hypotheses(ids, scores), 2)
+    assert found.ids.numpy()[:, :3, 0].tolist() == [[7, 5, 6], [8, 5, 9]]
+    assert found.scores.numpy()[:, :3].tolist() == [[-1, -2, -4], [-1, -2, -3]]
+    assert not is_possible(found.scores[:, 3]).numpy().any()

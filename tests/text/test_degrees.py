@@ -50,6 +50,23 @@ def test_novelty_picks_the_tag_and_prices_no_copying(tmp_path):
     assert low == as_low != high
 
 
+def test_a_spread_searches_a_band_on_either_side_with_half_the_beam_each(tmp_path):
+    base = write_base(tmp_path / "bart", "bart")
+    generator = {"pretrained": base, "degrees": True, "max_target_length": 4}
+    plain, spread = (
+        load_config({"generator": generator, "decode": {"skip_copies": False, "novelty_spread": x}})
+        for x in (0, 0.3)
+    )
+    network = pretrained_generator(plain, fetch(base, None, ["bart"]))
+    plain, spread = (rbm_tf.Paraphraser(Model(x, network), "reference") for x in (plain, spread))
+    texts = ["Who is it?", "How far is the old book?"]
+    sides = [plain.paraphrase(texts, 2, novelty=x, beam_size=2) for x in (0.2, 0.8)]
+    assert sides[0] != sides[1]
+    for found, low, high in zip(spread.paraphrase(texts, 4, novelty=0.5), *sides, strict=True):
+        best = {x.text: x.score for x in sorted([*low, *high], key=lambda x: x.score)}
+        assert {x.text: x.score for x in found} == pytest.approx(best, rel=1e-4)
+
+
 def test_only_a_pretrained_generator_reads_degrees():
     with pytest.raises(rbm_tf.RbmError, match="degrees needs a pretrained model"):
         load_config({"generator": {"degrees": True}})

@@ -3,13 +3,13 @@
 import tensorflow as tf
 
 from rbm_tf.text.sequences import Sequences
-from rbm_tf.text.tokenizer import Tokens, word_hashes
+from rbm_tf.text.tokenizer import Text, word_hashes
 
 # One for each fifth of the range. Trained adapters depend on this spelling.
 TAGS = ("1:", "2:", "3:", "4:", "5:")
 
 
-def change(source: Tokens, target: Tokens) -> tf.Tensor:
+def change(source: Text, target: Text) -> tf.Tensor:
     """[batch] the share of the target's word pairs that the source lacks. Both ends are words."""
     old, new = (_pairs(side) for side in (source, target))
     is_old = tf.reduce_all(new[:, :, None] == old[:, None, :], axis=3)
@@ -24,7 +24,7 @@ def tagged(source: Sequences, changes: tf.Tensor, tags: tf.Tensor) -> Sequences:
     return Sequences(tf.concat([ids, source.ids], axis=1), source.lengths + tf.shape(ids)[1])
 
 
-def _pairs(text: Tokens) -> tf.Tensor:
+def _pairs(text: Text) -> tf.Tensor:
     """[batch, width + 1, 2] hashes, which are 0 beyond either end."""
     hashes = tf.pad(word_hashes(text.words), [[0, 0], [1, 1]])
     return tf.stack([hashes[:, :-1], hashes[:, 1:]], axis=2)

@@ -71,6 +71,8 @@ def _rules(config: Config, run: Run) -> Iterator[_Rule]:
     is_file = config.evaluator.vectors == "file"
     yield "evaluator.", "vector_size", is_file, "vectors that are not from a file"
     yield "decode.", "evaluator_weight", "evaluator" not in run.parts, "an evaluator"
+    yield "decode.", "novelty_spread", not config.generator.degrees, "generator.degrees=true"
+    yield "decode.", "english_only", not config.decode.protect, "decode.protect=true"
 
     reinforce = config.reinforce
     is_ranks, deltas = reinforce.advantage == "ranks", "delta1 delta2 irl.final_delta1"

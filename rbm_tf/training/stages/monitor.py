@@ -77,6 +77,7 @@ def _unfiltered(model: Model) -> Model:
     """A source with no answer is scored as a copy, so a generator that fails every check would
     score well. And an evaluator may be untrained or changing."""
     plain = {"checks": False, "by_sentence": False, "min_score": 0.0}
+    plain |= {"novelty_spread": 0.0, "change_weight": 0.0}
     if not model.config.generator.degrees:
         plain["novelty"] = 0.0
     decode = model.config.decode.model_copy(update=plain)
