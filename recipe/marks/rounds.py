@@ -1,6 +1,6 @@
 """Draws a generator's outputs onto sheets, and gathers their marks as a round.
 
-python -m recipe.marks.rounds draw MODEL_DIR FOLDER KIND:BATCH ...
+python -m recipe.marks.rounds draw [--n=2] MODEL_DIR FOLDER KIND:BATCH ...
 python -m recipe.marks.rounds gather FOLDER OUTPUT
 """
 
@@ -10,7 +10,7 @@ import statistics
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from absl import app
+from absl import app, flags
 
 from rbm_tf.errors import RbmError
 from recipe import lessons
@@ -19,19 +19,22 @@ from recipe.marks import sheets
 from recipe.marks.sheets import Mark, Output
 
 NOVELTIES = (0.3, 0.5, 0.7)
-_OUTPUTS_FOR_A_SOURCE = 2
-_PLAIN = "checks=false", "protect=false", "by_sentence=false", "beam_size=1", "evaluator_weight=0"
+_PLAIN = [f"{name}=false" for name in ("checks", "protect", "by_sentence")] + ["beam_size=1"]
+_PLAIN += [
+    f"{name}=0" for name in ("evaluator_weight", "novelty_spread", "change_weight", "min_score")
+]
+_N = 2
 _NOVELTIES_FILE = "novelties.json"
 
 
-def draw(model_dir: str, novelties: Mapping[str, float]) -> Iterator[Output]:
-    """The best beams, with no checks, for each source at its own degree of change."""
+def draw(model_dir: str, novelties: Mapping[str, float], n: int) -> Iterator[Output]:
+    """The `n` best beams, with no checks, for each source at its own degree of change."""
     from recipe.loading import load
 
     model = load(model_dir, *(f"decode.{setting}" for setting in _PLAIN))
     for novelty in NOVELTIES:
         texts = [text for text, own in novelties.items() if own == novelty]
-        answers = model.paraphrase(texts, _OUTPUTS_FOR_A_SOURCE, novelty=novelty)
+        answers = model.paraphrase(texts, n, novelty=novelty)
         for source, found in zip(texts, answers, strict=True):
             yield from (Output(source, x.text) for x in found)
 
@@ -51,11 +54,11 @@ def summary(marks: Mapping[Output, Mark], novelties: Mapping[str, float]) -> Ite
         yield f"| {novelty} | {length} | {len(group):,} | {cells} |"
 
 
-def _draw_sheets(model_dir: str, folder: Path, parts: Sequence[str]) -> None:
+def _draw_sheets(model_dir: str, folder: Path, parts: Sequence[str], n: int) -> None:
     taught = lessons.lesson(parts)
     sources = dict.fromkeys(pair.source for pair in (*taught.train, *taught.validation))
     novelties = {text: NOVELTIES[i % len(NOVELTIES)] for i, text in enumerate(sources)}
-    sheets.write_sheets(draw(model_dir, novelties), folder)
+    sheets.write_sheets(draw(model_dir, novelties, n), folder)
     (folder / _NOVELTIES_FILE).write_text(json.dumps(novelties))
 
 
@@ -68,11 +71,11 @@ def _gather(folder: Path, output: Path) -> None:
     print(f"\n{sheets.agreement(given)}")
 
 
-def main(arguments: list[str]) -> str | None:
+def main(arguments: list[str], n: int = _N) -> str | None:
     try:
         match arguments[1:]:
             case ["draw", model_dir, folder, *parts] if parts:
-                _draw_sheets(model_dir, Path(folder), parts)
+                _draw_sheets(model_dir, Path(folder), parts, n)
             case ["gather", folder, output]:
                 _gather(Path(folder), Path(output))
             case _:
@@ -83,4 +86,5 @@ def main(arguments: list[str]) -> str | None:
 
 
 if __name__ == "__main__":
-    app.run(main)
+    flags.DEFINE_integer("n", _N, "The outputs for each source.", lower_bound=1)
+    app.run(lambda arguments: main(arguments, flags.FLAGS.n))
