@@ -24,6 +24,7 @@ from rbm_tf.search.beam import Hypotheses, beam_search, length_normalized, poole
 from rbm_tf.search.drawing import tempered_draw
 from rbm_tf.search.novelty import copying_costs
 from rbm_tf.search.sampling import draw_uniforms, sample
+from rbm_tf.text.codecs import degrees
 from rbm_tf.text.sequences import Sequences
 from rbm_tf.text.spans.protected import Protected
 from rbm_tf.text.tokenizer import Tokens, tokenize
@@ -136,9 +137,7 @@ class ServingModule(Graphs):
         beams = self.candidate_count(request.n[0], False, request.beam_size[0])
         if config.generator.degrees and (spread := config.decode.novelty_spread):
             twice = tf.repeat(tf.range(tf.size(request.text)), 2)
-            novelty = tf.reshape(request.novelty[:, None] + [-spread, spread], [-1])
-            # So that 0.5 - 0.3 is not rounded into the band below 0.2.
-            novelty = tf.clip_by_value(novelty + 1e-6, 0, 1)
+            novelty = tf.reshape(degrees.either_side(request.novelty, spread), [-1])
             found = self._beams(
                 loops.gather_rows(source, twice), novelty, (beams + 1) // 2, steering
             )

@@ -10,6 +10,7 @@ ONLY_COPIES = "every candidate repeats the input"
 PHRASE_LOST = "every candidate loses a phrase to keep"
 SPAN_LOST = "every candidate breaks a name, a placeholder, markup or brackets"
 REPLY_CHANGED = "every candidate changes a yes or a no"
+NAME_ALONE = "every candidate only adds words to a name"
 WRONG_ARTICLE = 'every candidate has "a" for "an", or the reverse'
 WORD_TO_AVOID = "every candidate has a word to avoid"
 WRONG_LENGTH = "no candidate has the length that was asked for"

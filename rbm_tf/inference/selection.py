@@ -85,7 +85,13 @@ class Selection:
         if protected is not None:
             holds = span_checks.keeps_spans(written, own_source, gather_rows(protected, sentences))
             tests[reasons.SPAN_LOST] = by_source(holds)
-            tests[reasons.REPLY_CHANGED] = by_source(span_checks.keeps_reply(written, own_source))
+            holds = span_checks.keeps_reply(written, own_source, tf.gather(verbatim, sentences))
+            tests[reasons.REPLY_CHANGED] = by_source(holds)
+            has_capital = tf.strings.regex_full_match(source.typed, r"\p{Lu}.*")
+            has_capital = tf.gather(has_capital | protected.shouts[:, None], sentences)
+            tests[reasons.NAME_ALONE] = ~by_source(
+                span_checks.pads_a_name(written, own_source, has_capital)
+            )
             tests[reasons.WRONG_ARTICLE] = by_source(
                 span_checks.articles_agree(written, own_source)
             )
@@ -105,7 +111,7 @@ class Selection:
         if weight := self._settings.change_weight:
             changes = by_source(degrees.change(gather_rows(source, sentences), found))
             wanted = request.novelty[:, None]
-            shortfall = tf.math.divide_no_nan(tf.nn.relu(wanted - changes), wanted)
+            shortfall = tf.maximum(wanted - changes, 0) / tf.maximum(wanted, 1e-6)
             log_scores += tf.math.log(tf.maximum(1 - weight * shortfall, 1e-30))
         acceptable &= tf.exp(log_scores) >= request.min_score[:, None]
         fails[reasons.SCORE_TOO_LOW] = ~tf.reduce_any(acceptable, axis=1)

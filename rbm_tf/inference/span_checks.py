@@ -9,8 +9,6 @@ from rbm_tf.text.spans.protected import Protected
 
 _PAIRED_MARK = r"""[()\[\]{}<>"“”«»*`|]"""
 _WORD = r".*\pL.*"
-_OTHER_SCRIPT = r"[^\p{Latin}]*[^\PL\p{Latin}][^\p{Latin}]*"
-_REPLY, _COURTESY = english.pattern(english.REPLIES), english.pattern(english.COURTESIES)
 
 
 def keeps_spans(output: Wording, source: Wording, protected: Protected) -> tf.Tensor:
@@ -46,32 +44,47 @@ def articles_agree(output: Wording, source: Wording) -> tf.Tensor:
 
 def has_words_to_change(source: Wording, covered: tf.Tensor) -> tf.Tensor:
     """[rows] whether a word outside the spans `covered` is more than a yes or a no."""
-    return tf.reduce_any(source.where(_WORD) & ~covered & ~source.where(_REPLY), axis=1)
+    thanks = tf.reduce_any(source.where("thanks?") & ~covered, axis=1)
+    return thanks | _says_more_than_a_reply(source, covered)
 
 
-def keeps_reply(output: Wording, source: Wording) -> tf.Tensor:
-    """[rows] whether a polite yes or no, if the source is one, changes only in its courtesy."""
+def keeps_reply(output: Wording, source: Wording, covered: tf.Tensor) -> tf.Tensor:
+    """[rows] whether a yes or a no, if the source is only that, changes only in how it thanks."""
+    old, new = (
+        tf.strings.regex_replace(_joined(text, text.where(_WORD)), "thank you ", "thanks ")
+        for text in (source, output)
+    )
+    return _says_more_than_a_reply(source, covered) | (old == new)
 
-    def is_polite_reply(text: Wording) -> tf.Tensor:
-        is_reply, is_courtesy = text.where(_REPLY), text.where(_COURTESY)
-        is_other = text.where(_WORD) & ~is_reply & ~is_courtesy
-        return (_times(is_reply) > 0) & (_times(is_courtesy) > 0) & (_times(is_other) == 0)
 
-    old, new = (_joined(text, text.where(_REPLY)) for text in (source, output))
-    return ~is_polite_reply(source) | (is_polite_reply(output) & (old == new))
+def pads_a_name(output: Wording, source: Wording, has_capital: tf.Tensor) -> tf.Tensor:
+    """[rows] whether the source is one word with a capital, and the output only adds to it."""
+    is_common = source.where(english.pattern([*english.SENTENCE_OPENERS, *english.COURTESIES]))
+    stays = tf.reduce_any(source.ids[:, :, None] == output.ids[:, None, :], axis=2)
+    is_name = has_capital & source.where(_WORD) & ~is_common
+    return (_times(source.where(r".*[\pL\pN].*")) == 1) & tf.reduce_any(is_name & stays, axis=1)
 
 
 def is_foreign(source: Wording, covered: tf.Tensor) -> tf.Tensor:
     """[rows] whether the words outside the spans show another language, and none shows English."""
 
-    def count(pattern: str) -> tf.Tensor:
-        return _times(source.where(pattern) & ~covered)
+    def count(words: tuple[str, ...]) -> tf.Tensor:
+        return _times(source.where(english.pattern(words)) & ~covered)
 
-    # A name in Chinese is several words, so it may outnumber the English of a short command.
-    opens_in_latin = tf.reduce_any(source.where(r".*\p{Latin}.*")[:, :1], axis=1)
-    shows_another = ~opens_in_latin & (4 * count(_OTHER_SCRIPT) > 3 * count(_WORD))
-    shows_another |= count(english.pattern(english.FOREIGN_WORDS)) >= 2
-    return shows_another & (count(english.pattern(english.OWN_WORDS)) == 0)
+    is_word = source.where(_WORD) & ~covered
+    is_latin = is_word & source.where(r".*\p{Latin}.*")
+    places, words = tf.cumsum(tf.cast(is_word, tf.int32), axis=1), _times(is_word)
+    # A name in Chinese is several words, so it may outnumber the English of a short query.
+    at_an_end = tf.reduce_any(is_latin & ((places == 1) | (places == words[:, None])), axis=1)
+    in_other_script = ~at_an_end & (4 * _times(is_latin) < words)
+    return (in_other_script | (count(english.FOREIGN_WORDS) >= 2)) & (count(english.OWN_WORDS) == 0)
+
+
+def _says_more_than_a_reply(source: Wording, covered: tf.Tensor) -> tf.Tensor:
+    is_reply = source.where(english.pattern(english.REPLIES))
+    is_courtesy = source.where(english.pattern(english.COURTESIES))
+    is_reply |= is_courtesy & tf.reduce_any(is_reply, axis=1, keepdims=True)
+    return tf.reduce_any(source.where(_WORD) & ~covered & ~is_reply, axis=1)
 
 
 def _times(holds: tf.Tensor) -> tf.Tensor:

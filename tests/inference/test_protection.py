@@ -149,10 +149,12 @@ def test_a_placeholder_keeps_the_article_that_it_had(in_words):
 @pytest.mark.parametrize(
     ("text", "writes", "reason"),
     [
+        ("Oslo.", "it is oslo", reasons.NAME_ALONE),
+        ("Not really.", "not you", reasons.NOTHING_TO_REWORD),
         ("No!", "no one", reasons.NOTHING_TO_REWORD),
         ("No, thanks!", "no one", reasons.REPLY_CHANGED),
         ("No, thanks!", "yes, thank you", reasons.REPLY_CHANGED),
-        ("No, thanks!", "no", reasons.REPLY_CHANGED),
+        ("No, thanks!", "no you", reasons.REPLY_CHANGED),
         ("где мой iPhone и его чехол", "a где", reasons.OTHER_LANGUAGE),
         ("我的订单在哪里", "a 我的订单在哪里", reasons.OTHER_LANGUAGE),
         ("old-book", "an old-book", reasons.NOTHING_TO_REWORD),
@@ -168,8 +170,26 @@ def test_a_polite_reply_may_change_its_courtesy(in_words):
     assert in_words("no thanks", {"no thanks": "no, thank you"}) == "no, thank you"
 
 
+@pytest.mark.parametrize(
+    ("text", "writes"),
+    [("Large", "Far"), ("Thanks", "Thanks to you"), ("Unit 911", "The unit 911")],
+)
+def test_what_is_no_lone_name(in_words, text, writes):
+    assert in_words(text, {text: writes}) == writes
+
+
+def test_a_name_in_capitals_is_alone_too(in_words):
+    assert in_words("OSLO", {"oslo": "it is oslo"}) == reasons.NAME_ALONE
+
+
+def test_a_placeholder_hides_neither_a_reply_nor_another_script(in_words):
+    assert in_words("no thanks {x}", {"no thanks zx1": "no one zx1"}) == reasons.REPLY_CHANGED
+    assert in_words("{x} 已被删除", {"zx1 已被删除": "a zx1 已被删除"}) == reasons.OTHER_LANGUAGE
+
+
 def test_a_few_words_of_another_script_are_no_other_language(in_words):
     assert in_words("get 東京 大阪", {"get 東京 大阪": "buy 東京 大阪"}) == "buy 東京 大阪"
+    assert in_words("北京大学 book", {"北京大学 book": "book of 北京大学"}) == "book of 北京大学"
 
 
 def test_a_pretrained_generator_refuses_other_languages_only_if_told(tmp_path_factory):

@@ -1,10 +1,13 @@
 """The degree of change that a generator is told."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 import rbm_tf
 from rbm_tf.config.presets import load_config
+from rbm_tf.inference.module import ServingModule
 from rbm_tf.models.architectures import pretrained_generator
 from rbm_tf.models.model import Model
 from rbm_tf.models.pretrained.fetching import fetch
@@ -65,6 +68,24 @@ def test_a_spread_searches_a_band_on_either_side_with_half_the_beam_each(tmp_pat
     for found, low, high in zip(spread.paraphrase(texts, 4, novelty=0.5), *sides, strict=True):
         best = {x.text: x.score for x in sorted([*low, *high], key=lambda x: x.score)}
         assert {x.text: x.score for x in found} == pytest.approx(best, rel=1e-4)
+
+
+def test_the_spread_and_the_price_of_a_shortfall_need_only_a_servers_ops(tmp_path):
+    base = write_base(tmp_path / "bart", "bart")
+    decode = {"novelty_spread": 0.2, "change_weight": 0.5, "protect": True, "english_only": True}
+    config = load_config({"generator": {"pretrained": base, "degrees": True}, "decode": decode})
+    model = Model(config, pretrained_generator(config, fetch(base, None, ["bart"])))
+    graph = ServingModule(model, "reference").search.get_concrete_function().graph.as_graph_def()
+    nodes = [*graph.node, *(node for x in graph.library.function for node in x.node_def)]
+    allowed = (Path(__file__).parents[1] / "inference/server_ops.txt").read_text().split()
+    assert {node.op for node in nodes} - set(allowed) == set()
+
+
+@pytest.mark.parametrize("spread", [0.01, 0.1, 0.2, 1])
+def test_the_two_sides_never_share_a_band(spread):
+    sides = degrees.either_side(np.linspace(0, 1, 101, dtype=np.float32), spread)
+    low, high = np.minimum(5 * sides.numpy(), 4).astype(int).T
+    assert (low >= 0).all() and (low < high).all()
 
 
 def test_only_a_pretrained_generator_reads_degrees():

@@ -24,6 +24,15 @@ def tagged(source: Sequences, changes: tf.Tensor, tags: tf.Tensor) -> Sequences:
     return Sequences(tf.concat([ids, source.ids], axis=1), source.lengths + tf.shape(ids)[1])
 
 
+def either_side(changes: tf.Tensor, spread: float) -> tf.Tensor:
+    """[batch, 2] less than each of `changes` and more, by at least enough to get two tags."""
+    half_band = 0.5 / len(TAGS)
+    middle = tf.minimum(tf.maximum(changes, half_band), 1 - 2 * half_band)
+    spread = max(spread, half_band)
+    # The little more keeps 0.5 - 0.3 from being rounded into the band below 0.2.
+    return tf.maximum(middle[:, None] + [1e-6 - spread, 1e-6 + spread], 0)
+
+
 def _pairs(text: Text) -> tf.Tensor:
     """[batch, width + 1, 2] hashes, which are 0 beyond either end."""
     hashes = tf.pad(word_hashes(text.words), [[0, 0], [1, 1]])
