@@ -5,7 +5,8 @@ BIN := $(VENV)/bin
 INSTALLED := $(VENV)/installed
 
 .PHONY: demo test test-slow test-real-models lint install table table-pretrained benchmark
-.PHONY: benchmark-adapters benchmark-int8 best model model-scores model-switches
+.PHONY: benchmark-adapters benchmark-int8 best best-sheets best-scores
+.PHONY: model model-scores model-switches
 
 demo: $(INSTALLED)
 	$(BIN)/rbm train --config=demo --model_dir=runs/demo
@@ -80,9 +81,9 @@ benchmark-adapters: $(INSTALLED)
 model model-scores model-switches: $(VENV)/installed-extras
 	$(MAKE) --file=recipe/Makefile PYTHON=$(BIN)/python $@
 
-# BART-base and DeBERTa on synthetic data alone. recipe/README.md has the steps.
-best: $(INSTALLED)
-	$(MAKE) --file=recipe/best.mk PYTHON=$(BIN)/python
+# The model named best, on synthetic data alone. recipe/README.md has the steps.
+best best-sheets best-scores: $(INSTALLED)
+	$(MAKE) --file=recipe/best.mk PYTHON=$(BIN)/python $@
 
 # The versions of TensorFlow that TF Serving links, to load an export in.
 runs/server/installed:

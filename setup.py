@@ -33,7 +33,7 @@ setup(
     packages=[*find_packages(include=["rbm_tf", "rbm_tf.*"]), "rbm_tf.configs"],
     package_dir={"rbm_tf.configs": "configs"},
     package_data={
-        "rbm_tf": ["py.typed", "bundled/*.*", "bundled/*/*.*"],
+        "rbm_tf": ["py.typed", "bundled/*.*", "bundled/*/*.*", "best/*.*", "best/*/*.*"],
         "rbm_tf.configs": ["*.yaml"],
     },
     # Not a Python module: naming it makes setuptools run the build and tag the wheel's platform.

@@ -47,7 +47,7 @@ def scoring(model_dir: str, pairs: list[list[str]], precision: str = "int8") -> 
 
 def as_shipped(model_dir: str, texts: list[str], singles: int, precision: str) -> Result:
     """Three paraphrases each, with the model's own settings, checks and reranking."""
-    paraphraser = Paraphraser.load(ModelDirectory.named(model_dir).path, precision=precision)
+    paraphraser = Paraphraser.load(model_dir, precision=precision)
     return bulk_and_single(
         lambda texts: [x[0].text if x else "" for x in paraphraser.paraphrase(texts)],
         texts,

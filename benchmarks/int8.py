@@ -24,6 +24,7 @@ from absl import app, flags
 
 from benchmarks.measuring import Result, measure
 from rbm_tf.data.prepared import read_splits
+from rbm_tf.storage.model_directory import SHIPPED
 
 FOLDER = flags.DEFINE_string("folder", "runs/int8", "Where the models are.")
 QUORA = flags.DEFINE_string("quora", "runs/data/quora2", "Prepared Quora pairs.")
@@ -31,7 +32,9 @@ CORPUS = flags.DEFINE_string("corpus", "runs/best/data/writer-1", "The prepared 
 PEERS = flags.DEFINE_string("peers", None, "The Python that has the peers.", required=True)
 TURNS = flags.DEFINE_integer("turns", 3, "How often each side of a race runs.", 1)
 TABLES = flags.DEFINE_list(
-    "tables", "products,transformers,evaluator,pointer,cost,commands,shipped", "What to measure."
+    "tables",
+    "products,transformers,evaluator,pointer,cost,commands,shipped,latency",
+    "What to measure.",
 )
 
 _TRANSFORMERS = ("bart-base", "flan-t5-small")
@@ -177,6 +180,23 @@ class Benchmark:
         for name, x in rows.items():
             same = np.mean(np.array(x["outputs"]) == np.array(exact["outputs"]))
             yield [name, *_times(x, exact), f"{same:.0%}"]
+
+    def latency(self) -> Iterator[Row]:
+        yield ["System", "One, ms", "Against CTranslate2", f"{_SINGLES} at once, ms each"]
+        folder = str(self._scratch / "best")
+        self._peer("convert", model_dir=str(SHIPPED["best"]), part="generator", folder=folder)
+        work: dict[str, Any] = {"texts": self._texts[:_SINGLES], "singles": _SINGLES}
+        peer = functools.partial(self._peer, "decoding", folder=folder, tag="3:", batch_size=16)
+        sides = {"CTranslate2, beam 4": peer} | {
+            name: functools.partial(_ours, "as_shipped", model_dir=name, precision="int8")
+            for name in SHIPPED
+        }
+        turns = [{name: run(**work) for name, run in sides.items()} for _ in range(TURNS.value)]
+        rows = {name: _middle([turn[name] for turn in turns]) for name in sides}
+        baseline = rows["CTranslate2, beam 4"]["single"]
+        for name, x in rows.items():
+            one, each = x["single"], x["seconds"] / _SINGLES
+            yield [name, f"{1000 * one:.0f}", f"{one / baseline:.2f}×", f"{1000 * each:.0f}"]
 
 
 def _references(pairs: Any) -> dict[str, list[str]]:

@@ -6,6 +6,7 @@ The weights are rounded to 16 bits. CONFIG gives the settings, but for the netwo
 """
 
 from collections.abc import Mapping
+from pathlib import Path
 
 import numpy as np
 from absl import app
@@ -21,11 +22,15 @@ from rbm_tf.training.planning.origin import inherit_shapes
 WEIGHTS = "final"
 
 
+def current_weights(origin: ModelDirectory, part: Part) -> Path:
+    if (name := origin.read_manifest().parts.get(part)) is None:
+        raise RbmError(f"{origin.path}: has no {part}")
+    return origin.weights(part, name)
+
+
 def copy_networks(origins: Mapping[Part, ModelDirectory], output: ModelDirectory) -> None:
     for part, origin in origins.items():
-        if (name := origin.read_manifest().parts.get(part)) is None:
-            raise RbmError(f"{origin.path}: has no {part}")
-        arrays = load_arrays(origin.weights(part, name))
+        arrays = load_arrays(current_weights(origin, part))
         halved = {key: array.astype(np.float16) for key, array in arrays.items()}
         save_arrays(output.weights(part, WEIGHTS), halved)
         if getattr(origin.read_config(), part).pretrained:

@@ -9,7 +9,7 @@ from rbm_tf.storage.model_directory import ModelDirectory
 
 
 def load(name: str, *defaults: str, precision: str = "auto") -> Paraphraser:
-    """`name` is "bundled" or a directory, and may go on with settings, which win over `defaults`:
+    """`name` is a shipped model or a directory, and may go on with settings, which win over `defaults`:
     "bundled:decode.novelty=0:decode.checks=false"."""
     path, *settings = name.split(":")
     directory, backend = ModelDirectory.named(path), resolve("auto")

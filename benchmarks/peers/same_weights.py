@@ -28,7 +28,8 @@ def convert(model_dir: str, part: str, folder: str) -> dict[str, Any]:
     arrays = np.load(Path(model_dir, part, f"{weights}.npz"))
     for name in (x.removesuffix(".adapter_a") for x in arrays if x.endswith(".adapter_a")):
         [layer] = (x for full, x in model.named_modules() if full.endswith(name.split("/")[1]))
-        change = 2 * arrays[f"{name}.adapter_a"] @ arrays[f"{name}.adapter_b"]
+        down, up = (arrays[f"{name}.adapter_{x}"].astype(np.float32) for x in "ab")
+        change = 2 * down @ up
         layer.weight.data += torch.from_numpy(change.T)
     transformers.AutoTokenizer.from_pretrained(**named).save_pretrained(folder)
     if part == "generator":

@@ -35,7 +35,7 @@ def plugins(flag_values: flags.FlagValues) -> set[str]:
 
 def define_model_flags(flag_values: flags.FlagValues, stage: bool, backend: bool) -> None:
     """Defines --model_dir and --plugin, and --stage and --backend where they have an effect."""
-    usage = "A directory from rbm train. By default, the bundled model."
+    usage = "A directory from rbm train, or the word best. By default, the bundled model."
     flags.DEFINE_string("model_dir", None, usage, flag_values=flag_values)
     define_plugin_flag(flag_values)
     if stage:
@@ -59,9 +59,9 @@ def model_dir(flag_values: flags.FlagValues) -> str:
 
     if flag_values.model_dir == "":
         raise RbmError("--model_dir is empty; leave it out for the bundled model")
-    path = str(flag_values.model_dir or BUNDLED)
-    ModelDirectory(path).read_manifest()
-    return path
+    directory = ModelDirectory.named(flag_values.model_dir or BUNDLED)
+    directory.read_manifest()
+    return str(directory.path)
 
 
 def load_paraphraser(flag_values: flags.FlagValues) -> "Paraphraser":

@@ -25,7 +25,7 @@ def define_flags(flag_values: flags.FlagValues) -> None:
     usage = "A directory from rbm prepare, or pair files separated by commas."
     flags.DEFINE_multi_string("data", [], usage, flag_values=flag_values)
     common_flags.define_config_flags(flag_values, default=None)
-    string("init_from", None, "The model directory to start from, or the word bundled.")
+    string("init_from", None, "The model directory to start from, or the word bundled or best.")
     string("init_stage", None, "Start from the generator as this stage of --init_from left it.")
     usage = "Take only this network from --init_from."
     flags.DEFINE_enum("init_only", None, ["generator", "evaluator"], usage, flag_values=flag_values)

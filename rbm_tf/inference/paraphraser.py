@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 from rbm_tf.config.plugins import named_modules
@@ -13,7 +14,7 @@ from rbm_tf.inference.processes import Delegate, Reference, open_runner, shared_
 from rbm_tf.inference.runner import Runner
 from rbm_tf.models.model import Model
 from rbm_tf.ops.backend import Backend
-from rbm_tf.storage.model_directory import ModelDirectory
+from rbm_tf.storage.model_directory import ModelDirectory, is_shipped
 
 
 class Paraphraser:
@@ -44,13 +45,16 @@ class Paraphraser:
         """Loads a model directory.
 
         Args:
-            model_dir: what `rbm train` or `rbm_tf.train` wrote. By default, the bundled model.
+            model_dir: what `rbm train` or `rbm_tf.train` wrote, or "best" for the larger shipped
+                model. By default, the bundled model.
             stage: take the generator as this stage left it, such as "pretrain".
             backend: "auto", "reference", "xla" or "native".
             plugins: the modules that the model's own networks, if it has any, may come from.
             precision: "int8" for speed, "float32" for exact answers, or "auto": the model's own.
         """
-        path = None if model_dir is None else ModelDirectory(model_dir).path
+        path: Path | str = "bundled"
+        if model_dir is not None:
+            path = str(model_dir) if is_shipped(model_dir) else Path(model_dir)
         modules = frozenset(named_modules(plugins))
         return cls._open(Reference(path, stage, backend, modules, precision))
 
@@ -58,7 +62,9 @@ class Paraphraser:
     def _open(cls, reference: Reference) -> "Paraphraser":
         loaded, path = cls.__new__(cls), reference.model_dir
         loaded._runners = {os.getpid(): open_runner(reference)}
-        loaded._reference = reference._replace(model_dir=path and path.absolute())
+        if isinstance(path, Path):
+            reference = reference._replace(model_dir=path.absolute())
+        loaded._reference = reference
         return loaded
 
     def paraphrase(

@@ -25,7 +25,7 @@ from rbm_tf.inference.runner import Runner
 from rbm_tf.ops.backend_choice import resolve
 from rbm_tf.storage.cache import Cache
 from rbm_tf.storage.model import load_model
-from rbm_tf.storage.model_directory import BUNDLED, ModelDirectory
+from rbm_tf.storage.model_directory import SHIPPED, ModelDirectory
 
 _first_process: int | None = None  # to have opened a model
 
@@ -33,7 +33,7 @@ _first_process: int | None = None  # to have opened a model
 class Reference(NamedTuple):
     """The arguments of `Paraphraser.load`."""
 
-    model_dir: Path | None  # None for the bundled model, wherever that is installed
+    model_dir: Path | str  # a string names a shipped model, wherever that is installed
     stage: str | None
     backend: str
     plugins: frozenset[str]
@@ -42,7 +42,9 @@ class Reference(NamedTuple):
 
     @property
     def directory(self) -> ModelDirectory:
-        return ModelDirectory(self.model_dir or BUNDLED)
+        return ModelDirectory(
+            SHIPPED[self.model_dir] if isinstance(self.model_dir, str) else self.model_dir
+        )
 
 
 def open_runner(reference: Reference) -> "Runner | Delegate":

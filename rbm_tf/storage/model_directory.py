@@ -20,8 +20,14 @@ from rbm_tf.storage.arrays import load_arrays, save_arrays
 from rbm_tf.storage.manifest import FORMAT, Manifest
 
 BUNDLED = Path(__file__).parents[1] / "bundled"
+SHIPPED = {"bundled": BUNDLED, "best": BUNDLED.with_name("best")}
 
 Record = TypeVar("Record", bound=pydantic.BaseModel)
+
+
+def is_shipped(name: str | os.PathLike[str]) -> bool:
+    """Whether it names a model in the package. A directory of that name wins."""
+    return isinstance(name, str) and name in SHIPPED and not Path(name).is_dir()
 
 
 class ModelDirectory:
@@ -36,8 +42,8 @@ class ModelDirectory:
 
     @classmethod
     def named(cls, name: str | os.PathLike[str]) -> "ModelDirectory":
-        """A path, or the word "bundled"."""
-        return cls(BUNDLED if name == "bundled" else name)
+        """A path, or the name of a shipped model."""
+        return cls(SHIPPED[str(name)] if is_shipped(name) else name)
 
     def exists(self) -> bool:
         return self._manifest.is_file()
@@ -84,6 +90,8 @@ class ModelDirectory:
     def _parse_manifest(self) -> Manifest:
         if not self.exists():
             cause = "it has no model.json" if self.path.exists() else "it does not exist"
+            if str(self.path) in SHIPPED and self.path.is_dir():
+                cause += ", and it hides the shipped model of that name"
             if (self.path / CONFIG).is_file():
                 cause += (
                     "; to use a Transformers model, first run rbm train --config=transformer"

@@ -66,7 +66,7 @@ def train(
             it gets those too.
         overrides: settings by dotted key, such as `{"pretrain.epochs": 3}`.
         init_from: a model directory whose networks and vocabularies are the starting point, or
-            "bundled" for the bundled model.
+            "bundled" or "best" for a shipped model.
         init_stage: start from the generator as this stage of `init_from` left it.
         init_only: "generator" or "evaluator", to take only that network from `init_from`.
         plugins: the modules that a resumed or first model's own networks may be imported from.

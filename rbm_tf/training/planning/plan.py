@@ -19,7 +19,7 @@ from rbm_tf.models.pretrained.base import Base
 from rbm_tf.models.pretrained.families import MODEL_TYPES, paraphrase_class
 from rbm_tf.models.pretrained.fetching import fetch
 from rbm_tf.storage.manifest import INITIAL, Manifest
-from rbm_tf.storage.model_directory import ModelDirectory
+from rbm_tf.storage.model_directory import SHIPPED, ModelDirectory
 from rbm_tf.training.planning import examples, resuming
 from rbm_tf.training.planning.data_sources import Data, PathLike, is_prepared, load_splits
 from rbm_tf.training.planning.idle_settings import Run, warn_of_idle_settings
@@ -80,7 +80,9 @@ def make_plan(
     if (init_stage or init_only) and not init_from:
         raise RbmError("init_stage and init_only pick from init_from, which was not given")
     directory = ModelDirectory(model_dir)
-    origin = Origin(ModelDirectory.named(init_from), init_stage, init_only) if init_from else None
+    origin = (
+        Origin(_first_model(init_from, directory), init_stage, init_only) if init_from else None
+    )
     load = functools.partial(load_config, overrides=overrides, decode=options.decode_config)
     resumed = directory.has_begun()
     if resumed:
@@ -242,3 +244,17 @@ def _add_reinforce_inputs(plan: Plan, options: ReadOptions) -> None:
     )
     plan.reinforce_inputs = describe_inputs(plan.reward_kind, plan.reward, plan.sentences)
     resuming.check_reinforce_inputs(plan.reinforce_inputs, plan.manifest)
+
+
+def _first_model(name: PathLike, run: ModelDirectory) -> ModelDirectory:
+    """A run that began from the shipped model may have made ./best itself.
+
+    Here "bundled" has always meant the shipped model, even beside such a directory.
+    """
+    here, own = ModelDirectory("best"), run.path.resolve()
+    made_it = own == here.path.resolve() or (
+        here.path.resolve() in own.parents and not here.exists()
+    )
+    if name == "bundled" or (name == "best" and made_it):
+        return ModelDirectory(SHIPPED[str(name)])
+    return ModelDirectory.named(name)

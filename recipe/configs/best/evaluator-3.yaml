@@ -1,4 +1,4 @@
-# It ends on the second generator's own outputs, so that its scores are probabilities for those.
+# It goes on with the second generator's outputs, and can then serve as the reward.
 extends: evaluator-1.yaml
 seed: 3
 fit_evaluator:

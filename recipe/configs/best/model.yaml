@@ -1,10 +1,13 @@
-# How the joined model answers. Its score is the evaluator's alone, and so a probability.
-extends: transformer
-generator:
-  max_source_length: 80
-  max_target_length: 88
-evaluator:
-  max_length: 88
+# The settings of the shipped model: how it answers, and how --init_from=best goes on training.
+extends: joined.yaml
+pretrain:
+  learning_rate: 0.0002
+fit_evaluator:
+  learning_rate: 0.0002
 decode:
-  novelty: 0.3
-  evaluator_weight: 1
+  beam_size: 12
+  novelty: 0.5
+  novelty_spread: 0.2
+  change_weight: 0.3
+  min_score: 0.3
+  english_only: true

@@ -1,0 +1,150 @@
+seed: 1
+stages:
+- pretrain
+- fit_evaluator
+- reinforce
+backend: auto
+strategy: auto
+precision: float32
+tokens: words
+synthetic_pairs: null
+data:
+  split: group
+  train_size: null
+  validation_size: null
+  test_size: null
+  directed: false
+generator:
+  architecture: pretrained
+  pretrained: facebook/bart-base
+  revision: aadd2ab0ae0c8268c7c9693540e9904811f36177
+  fine_tuning: adapter
+  adapter_rank: 32
+  options: {}
+  dropout: 0.0
+  prefix: ''
+  degrees: true
+  vocabulary_size: 5000
+  new_words: 0
+  max_source_length: 80
+  max_target_length: 88
+  embedding_size: 128
+  tied_embedding: false
+  vectors_from: null
+  hidden_size: 256
+  attention_size: 512
+  layers: 4
+  latent_size: 1100
+evaluator:
+  architecture: pretrained
+  pretrained: cross-encoder/nli-deberta-v3-base
+  revision: 6c749ce3425cd33b46d187e45b92bbf96ee12ec7
+  fine_tuning: adapter
+  adapter_rank: 16
+  options: {}
+  dropout: 0.0
+  vocabulary_size: 30000
+  max_length: 88
+  vectors: learned
+  vectors_from: null
+  vector_size: 300
+  unknown_buckets: 100
+  position_scale: 0.25
+  hidden_size: 200
+pretrain:
+  optimizer: adam
+  learning_rate: 0.0002
+  final_rate_fraction: 0.03
+  warmup_steps: 30
+  clip_norm: 1.0
+  batch_size: 32
+  epochs: 1.0
+  steps: null
+  max_steps: 1000
+  minutes: 50.0
+  validate_every: 250
+  validation_examples: 128
+  patience: 5
+  checkpoint_every: 50
+  both_directions: true
+  select_by: loss
+  kl_annealing: 0.5
+fit_evaluator:
+  optimizer: adam
+  learning_rate: 0.0002
+  final_rate_fraction: 0.03
+  warmup_steps: 50
+  clip_norm: 1.0
+  batch_size: 32
+  epochs: 1.0
+  steps: null
+  max_steps: 2000
+  minutes: 55.0
+  validate_every: 500
+  validation_examples: 1000
+  patience: 5
+  checkpoint_every: 100
+  both_directions: true
+  balance_classes: true
+  hard_negatives: 0.1
+reinforce:
+  optimizer: adam
+  learning_rate: 0.0001
+  final_rate_fraction: 0.3
+  warmup_steps: 10
+  clip_norm: 1.0
+  batch_size: 12
+  epochs: 1.0
+  steps: null
+  max_steps: 300
+  minutes: 55.0
+  validate_every: 100
+  validation_examples: 128
+  patience: 5
+  checkpoint_every: 25
+  both_directions: true
+  select_by: auto
+  reward: auto
+  advantage: leave_one_out
+  samples: 4
+  near_copy: 0.1
+  rollouts: 4
+  rescale: true
+  delta1: 12.0
+  delta2: 1.0
+  baseline_rate: 0.0
+  ground_truth_weight: 0.0
+  wanted_change: 0.4
+  anchor_weight: 0.05
+  sentences: null
+  sentences_only: false
+  irl:
+    optimizer: adam
+    learning_rate: 0.0002
+    final_rate_fraction: 1.0
+    warmup_steps: 20
+    clip_norm: 2.0
+    batch_size: 16
+    first_evaluator_steps: 100
+    evaluator_steps: 10
+    generator_steps: 25
+    logit_penalty: 0.01
+    curriculum: true
+    delta3: 15.0
+    final_delta3: 8.0
+    final_delta1: 3.0
+decode:
+  beam_size: 12
+  length_penalty: 1.0
+  skip_copies: true
+  ban_unknown: true
+  checks: true
+  protect: true
+  english_only: true
+  by_sentence: true
+  evaluator_weight: 1.0
+  novelty: 0.5
+  novelty_spread: 0.2
+  change_weight: 0.3
+  min_score: 0.3
+  shortlist: true
