@@ -58,7 +58,7 @@ def passes(output: Wording, source: Wording, spaced: tf.Tensor, unknown: tf.Tens
     negation = english.pattern(english.NEGATIONS) + "|.*n't"
     broken = [
         is_literal & ~as_often,
-        output.where(_LITERAL) & ~in_source,
+        output.where(_LITERAL) & ~in_source & ~_spells_out_a_multiple(output, source),
         output.words == UNKNOWN_WORD,
         _stutters(output.ids, source.ids),
     ]
@@ -97,6 +97,16 @@ def with_typed_endings(texts: tf.Tensor, source: Tokens) -> tf.Tensor:
         (endings == "") & _matches(source.texts, r"(?s).*\.\s*")[:, None], ".", endings
     )
     return tf.where((endings == ".") & _matches(texts, r"(?s).*\."), texts, texts + endings)
+
+
+def _spells_out_a_multiple(output: Wording, source: Wording) -> tf.Tensor:
+    """[rows, width] the "two" of "two times" where the source has "twice", and the like."""
+    before_times = tf.pad(output.words[:, 1:] == "times", [[0, 0], [0, 1]])
+    is_number = [
+        (output.words == number) & (source.count(multiple) > 0)[:, None]
+        for multiple, number in english.MULTIPLES.items()
+    ]
+    return before_times & tf.reduce_any(is_number, axis=0)
 
 
 def _end_marks(sentences: Wording) -> tf.Tensor:

@@ -19,6 +19,7 @@ NUMBER_WORDS = _words(
     " sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety"
     " hundred thousand million billion trillion lakh crore"
 )
+MULTIPLES = {"twice": "two", "thrice": "three"}
 QUESTION_WORDS = _words("what which who whom whose when where why how")
 AUXILIARIES = _words(
     "am is are was were do does did have has had can could will would shall should may might must"

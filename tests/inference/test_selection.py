@@ -15,7 +15,8 @@ from rbm_tf.text.tokenizer import to_strings, to_tensor, tokenize
 from tests.tiny import enumerable_model
 
 WORDS = """log in login sign on ? ! . , - $ how do can i pay send the my to a card it is not don't
-    never work does fail 5 50 two please u.s. live reside apple use with from tell me and covid"""
+    never work does fail 5 50 two please u.s. live reside apple use with from tell me and covid
+    twice times"""
 VOCABULARY = Vocabulary({word: word for word in WORDS.split()})
 LIMIT = 12
 
@@ -117,6 +118,12 @@ def test_a_paraphrase_that_changes_less_than_was_asked_loses_score():
 def test_a_phrase_is_kept_whole_and_as_typed(candidate, keep, shown):
     [text], _, reason = answers("Apple Pay, can I?", {candidate: 0.5}, keep=keep)
     assert (text or reason) == shown
+
+
+def test_twice_may_be_spelled_out_but_no_other_number_invented():
+    assert checked("I pay twice.", "i pay two times .") == "I pay two times."
+    assert checked("I pay twice.", "i pay two .") == reasons.FAILED_CHECKS
+    assert checked("I pay it.", "i pay two times .") == reasons.FAILED_CHECKS
 
 
 def test_a_kept_word_is_not_mistaken_for_its_twin():

@@ -1,5 +1,6 @@
 import importlib.util
 import random
+import shutil
 import subprocess
 import sys
 
@@ -14,9 +15,10 @@ from rbm_tf.storage.arrays import load_arrays, save_arrays
 from rbm_tf.storage.model import load_model
 from rbm_tf.storage.model_directory import ModelDirectory
 from recipe import augmentation
+from recipe.average import average
 from recipe.bundle import bundle
 from recipe.entailment import batches_of_one_length
-from recipe.join import join
+from recipe.join import current_weights, join
 from recipe.judges import STAND_INS, Judges, is_reworded
 from recipe.measure import overlap, verdicts
 from recipe.systems import system
@@ -87,6 +89,16 @@ def test_a_joined_model_has_each_origins_network_and_the_given_settings(tmp_path
     for part, origin in origins.items():
         pairs = zip(*(x.network(part).weights for x in (joined, load_model(origin))), strict=True)
         assert all(np.allclose(ours, theirs, atol=1e-3) for ours, theirs in pairs)
+
+
+def test_an_averaged_evaluator_has_the_mean_of_each_weight(model_copy, tmp_path):
+    one, other = map(ModelDirectory, (model_copy, shutil.copytree(model_copy, tmp_path / "other")))
+    arrays = load_arrays(current_weights(one, "evaluator"))
+    save_arrays(current_weights(other, "evaluator"), {k: 3 * x for k, x in arrays.items()})
+    average([one, other], output := ModelDirectory(tmp_path / "mean"))
+    assert load_model(output).names == ["evaluator"]
+    for name, mean in load_arrays(current_weights(output, "evaluator")).items():
+        np.testing.assert_allclose(mean, 2 * arrays[name], rtol=1e-5)
 
 
 def test_one_more_example_adds_to_the_same_draw():
