@@ -9,8 +9,8 @@ from rbm_tf.storage.model_directory import ModelDirectory
 
 
 def load(name: str, *defaults: str, precision: str = "auto") -> Paraphraser:
-    """`name` is a shipped model or a directory, and may go on with settings, which win over `defaults`:
-    "bundled:decode.novelty=0:decode.checks=false"."""
+    """`name` is a shipped model or a directory, and may go on with settings, which win over
+    `defaults`: "bundled:decode.novelty=0:decode.checks=false"."""
     path, *settings = name.split(":")
     directory, backend = ModelDirectory.named(path), resolve("auto")
     overrides = parse_overrides([*defaults, *settings])
