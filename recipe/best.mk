@@ -20,7 +20,7 @@ SECOND := $(sort $(ROUND_1) commands-1 complaints-1 encyclopedia-0 encyclopedia-
 ROUND_2 := encyclopedia-6 news-6 questions-4 support-4
 THIRD := $(ROUND_2) business-0 commands-0 encyclopedia-2 everyday-0 guides-0 guides-1 messages-1 \
 	news-2 sloppy-1
-REWARDED := encyclopedia-6 news-6 questions-4 support-4 business-1 prose-1 news-4 encyclopedia-4 \
+REWARDED := $(ROUND_2) business-1 prose-1 news-4 encyclopedia-4 \
 	commands-0 everyday-0 sloppy-1 questions-3
 
 LESSON_writer-1 := $(addprefix corpus:,$(FIRST))

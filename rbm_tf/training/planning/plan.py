@@ -247,14 +247,13 @@ def _add_reinforce_inputs(plan: Plan, options: ReadOptions) -> None:
 
 
 def _first_model(name: PathLike, run: ModelDirectory) -> ModelDirectory:
-    """A run that began from the shipped model may have made ./best itself.
-
-    Here "bundled" has always meant the shipped model, even beside such a directory.
-    """
-    here, own = ModelDirectory("best"), run.path.resolve()
-    made_it = own == here.path.resolve() or (
-        here.path.resolve() in own.parents and not here.exists()
-    )
-    if name == "bundled" or (name == "best" and made_it):
+    """Here "bundled" has always meant the shipped model, even beside such a directory."""
+    if name == "bundled" or (name == "best" and _may_have_made(ModelDirectory(name), run)):
         return ModelDirectory(SHIPPED[str(name)])
     return ModelDirectory.named(name)
+
+
+def _may_have_made(folder: ModelDirectory, run: ModelDirectory) -> bool:
+    """Whether `folder` is the run itself, or holds the run and no model of its own."""
+    path, own = folder.path.resolve(), run.path.resolve()
+    return path == own or (path in own.parents and not folder.exists())
